@@ -1,0 +1,5 @@
+/** The command line. */
+@NullMarked
+package dev.checkgate;
+
+import org.jspecify.annotations.NullMarked;
