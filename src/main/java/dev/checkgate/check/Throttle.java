@@ -1,0 +1,13 @@
+package dev.checkgate.check;
+
+/** What the breakers ask of the concurrency limit, and tell it. Times are on the loops' clock. */
+public interface Throttle {
+  /** Whether load is already cut as far as it will be, so that overload explains no failure. */
+  boolean isExhausted();
+
+  /** A breaker opened on a validator that has been failing since the given time. */
+  void validatorLost(long failingSince, long now);
+
+  /** A breaker closed while all others were open: the whole load is about to return. */
+  void serviceResumed(long now);
+}
