@@ -1,13 +1,13 @@
 package dev.checkgate.check;
 
+import io.netty.handler.codec.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
 
 /**
  * One check on its way to a validator.
  *
  * @param query the query string as the caller wrote it, still encoded
- * @param headers what a validator is to receive
+ * @param headers what a validator is to receive, in Netty's type so that no hop converts them
  * @param memory the account that this call's body and its answer are charged to
  */
 public record Call(

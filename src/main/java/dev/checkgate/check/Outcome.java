@@ -1,6 +1,6 @@
 package dev.checkgate.check;
 
-import org.springframework.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
 
 /** How a check ended. */
 public sealed interface Outcome {
