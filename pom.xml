@@ -58,6 +58,10 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+    </dependency>
     <!-- Reactor Netty brings the x86-64 library only. -->
     <dependency>
       <groupId>io.netty</groupId>

@@ -1,14 +1,53 @@
 package dev.checkgate;
 
+import dev.checkgate.gateway.StartupException;
+import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
 
 /** The entry point. */
-@Command(name = "checkgate", mixinStandardHelpOptions = true)
+@Command(
+    name = "checkgate",
+    description = "A gateway that answers every check inside its SLA.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Checkgate.Version.class,
+    scope = ScopeType.INHERIT,
+    subcommands = {ServeCommand.class, DemoCommand.class, SimulateCommand.class})
 public final class Checkgate {
+  private static final Set<String> OWN_OPTIONS = Set.of("-h", "--help", "-V", "--version");
+
   private Checkgate() {}
 
   public static void main(String[] args) {
-    System.exit(new CommandLine(new Checkgate()).execute(args));
+    boolean noCommand =
+        args.length == 0 || (args[0].startsWith("-") && !OWN_OPTIONS.contains(args[0]));
+    String[] line =
+        noCommand
+            ? Stream.concat(Stream.of("serve"), Stream.of(args)).toArray(String[]::new)
+            : args;
+    System.exit(
+        new CommandLine(new Checkgate())
+            .setExpandAtFiles(false)
+            .setExecutionExceptionHandler(
+                (error, command, parsed) -> {
+                  if (!(error instanceof StartupException)) {
+                    throw error;
+                  }
+                  command.getErr().println("Checkgate cannot start:");
+                  command
+                      .getErr()
+                      .println(String.valueOf(error.getMessage()).indent(2).stripTrailing());
+                  return CommandLine.ExitCode.USAGE;
+                })
+            .execute(line));
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"Checkgate " + Checkgate.class.getPackage().getImplementationVersion()};
+    }
   }
 }

@@ -7,6 +7,10 @@ public final class BodyBudget {
   /** A check that holds more than this is large, and may not use the budget's last quarter. */
   public static final int ORDINARY_BYTES = 64 * 1024;
 
+  /** A caller can bring this refusal about by the size of a body, so no fallback replaces it. */
+  public static final Outcome.Refused EXHAUSTED =
+      new Outcome.Refused(Reason.OVERLOADED, "The gateway has no memory left for this body.");
+
   private final long capacity;
   private final AtomicLong held = new AtomicLong();
 

@@ -20,12 +20,22 @@ public record Deadline(
   /** Kept back from the SLA for writing the answer. */
   public static final Duration MARGIN = Duration.ofMillis(10);
 
+  /** For a check whose time ended before anything was tried. */
+  public static final Outcome.Refused TOO_SHORT =
+      new Outcome.Refused(Reason.TIMEOUT, "No time was left to ask a validator.");
+
   private static final long MARGIN_NANOS = MARGIN.toNanos();
 
   /** Starts the clock for a caller who named no deadline. */
   public static Deadline start(Scheduler loop, Duration sla, Duration timeout) {
     return new Deadline(
         loop, loop.now(NANOSECONDS), sla.toNanos(), sla.toNanos(), timeout.toNanos());
+  }
+
+  /** The outcome of a call that was still under way when its time ended. */
+  public static Outcome.Failed ranOut(boolean callersDoing) {
+    Health health = callersDoing ? Health.UNKNOWN : Health.TIMED_OUT;
+    return new Outcome.Failed(Reason.TIMEOUT, "No answer came in time.", health, true);
   }
 
   /** A caller can shorten the time allowed, never lengthen it. */

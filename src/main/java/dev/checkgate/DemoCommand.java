@@ -1,0 +1,73 @@
+package dev.checkgate;
+
+import dev.checkgate.gateway.Gateway;
+import dev.checkgate.gateway.Setup;
+import dev.checkgate.gateway.StartupException;
+import dev.checkgate.simulator.Simulator;
+import dev.checkgate.stand.StandEnvironment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.MapPropertySource;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Unmatched;
+
+@Command(
+    name = "demo",
+    description = "Runs the gateway with a simulated validator inside the process.",
+    footer = {"", "It also takes the settings of 'serve', except checkgate.validator.urls."})
+final class DemoCommand implements Callable<Integer> {
+  private static final String URLS = "checkgate.validator.urls";
+  private static final Map<String, Object> DEFAULTS =
+      Map.of(
+          StandEnvironment.LISTEN_ADDR,
+          "127.0.0.1:9000",
+          "checkgate.warm-up",
+          "2s",
+          "checkgate.drain",
+          "0s");
+
+  @Mixin private SimulatorOptions options = new SimulatorOptions();
+  @Unmatched private List<String> flags = new ArrayList<>();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    var context = Launcher.boot(flags, DEFAULTS);
+    var environment = context.getEnvironment();
+    if (Binder.get(environment).bind(URLS, Bindable.listOf(String.class)).isBound()) {
+      throw new StartupException(URLS + " is set, and 'demo' would not call it. Run 'serve'.");
+    }
+    String name =
+        StandEnvironment.backendName(environment.getProperty(StandEnvironment.BACKEND_NAME));
+    var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    try (var simulator = new Simulator(loopback, name, options.behaviour())) {
+      String url = "h2c://" + Launcher.reachable(simulator.address()) + "/validate";
+      environment.getPropertySources().addFirst(new MapPropertySource("demo", Map.of(URLS, url)));
+      Setup setup = Setup.read(environment);
+      printBanner(setup, Launcher.start(context, setup));
+      return Launcher.runUntilStopped();
+    }
+  }
+
+  private static void printBanner(Setup setup, Gateway gateway) {
+    System.out.printf(
+        """
+
+        Checkgate is ready, in front of a simulated validator. Try:
+
+          curl -H 'Content-Type: application/json' -d '{"request_id":"hello"}' http://%s%s
+
+        """,
+        Launcher.reachable(gateway.address()), setup.path());
+    gateway
+        .managementAddress()
+        .ifPresent(
+            at -> System.out.printf("Metrics: http://%s/metrics%n%n", Launcher.reachable(at)));
+  }
+}

@@ -1,0 +1,37 @@
+package dev.checkgate;
+
+import dev.checkgate.gateway.StartupException;
+import dev.checkgate.simulator.Simulator;
+import dev.checkgate.stand.StandEnvironment;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import reactor.netty.ChannelBindException;
+
+@Command(
+    name = "simulate",
+    description = "Runs the simulated validator alone, over HTTP/1.1 and h2c.")
+final class SimulateCommand implements Callable<Integer> {
+  @Option(
+      names = "--listen",
+      paramLabel = "ADDRESS",
+      defaultValue = "${env:LISTEN_ADDR:-:9000}",
+      description = "host:port or :port (default: LISTEN_ADDR, or else :9000).")
+  private String listen = "";
+
+  @Mixin private SimulatorOptions options = new SimulatorOptions();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    var address = SimulatorOptions.parsed("--listen", () -> StandEnvironment.address(listen));
+    String name = StandEnvironment.backendName(System.getenv(StandEnvironment.BACKEND_NAME));
+    try (var simulator = new Simulator(address, name, options.behaviour())) {
+      System.out.println(
+          "Simulating a validator at http://" + Launcher.reachable(simulator.address()));
+      return Launcher.runUntilStopped();
+    } catch (ChannelBindException taken) {
+      throw new StartupException("--listen: cannot listen on " + listen + ". Is the port taken?");
+    }
+  }
+}

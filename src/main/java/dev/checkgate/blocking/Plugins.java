@@ -1,0 +1,93 @@
+package dev.checkgate.blocking;
+
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.ClassUtils;
+
+/** The blocking checks in an operator's jars, run in turn until one answers. */
+public final class Plugins implements BlockingCheck, AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Plugins.class);
+
+  private final URLClassLoader loader;
+  private final List<BlockingCheck> checks = new ArrayList<>();
+
+  /**
+   * Loads every check that the jars list.
+   *
+   * @param places jars, or folders of jars
+   * @throws IllegalArgumentException if a jar is missing, a check does not load or there is none
+   */
+  public Plugins(List<Path> places) {
+    loader = new URLClassLoader(urls(places), BlockingCheck.class.getClassLoader());
+    // JDBC drivers and many SDKs look for their parts through the context class loader.
+    ClassLoader before = ClassUtils.overrideThreadContextClassLoader(loader);
+    try {
+      ServiceLoader.load(BlockingCheck.class, loader).forEach(checks::add);
+    } catch (ServiceConfigurationError | LinkageError broken) {
+      throw new IllegalArgumentException(
+          broken.getMessage() + ": " + NestedExceptionUtils.getMostSpecificCause(broken), broken);
+    } finally {
+      ClassUtils.overrideThreadContextClassLoader(before);
+    }
+    if (checks.isEmpty()) {
+      throw new IllegalArgumentException(
+          "no jar lists a check in META-INF/services/" + BlockingCheck.class.getName());
+    }
+    checks.forEach(check -> log.info("Blocking check {} is loaded", check.getClass().getName()));
+  }
+
+  private static URL[] urls(List<Path> places) {
+    List<URL> urls = new ArrayList<>();
+    for (Path place : places) {
+      if (!Files.exists(place)) {
+        throw new IllegalArgumentException(place + " does not exist");
+      }
+      try (Stream<Path> files = Files.walk(place, 1, FileVisitOption.FOLLOW_LINKS)) {
+        for (Path jar : files.filter(file -> file.toString().endsWith(".jar")).sorted().toList()) {
+          urls.add(jar.toUri().toURL());
+        }
+      } catch (IOException unreadable) {
+        throw new IllegalArgumentException(place + " cannot be read: " + unreadable, unreadable);
+      }
+    }
+    return urls.toArray(URL[]::new);
+  }
+
+  @Override
+  public Optional<Answer> check(Request request) throws Exception {
+    Thread.currentThread().setContextClassLoader(loader);
+    for (BlockingCheck check : checks) {
+      Optional<Answer> answer = check.check(request);
+      if (answer.isPresent()) {
+        return answer;
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    for (BlockingCheck check : checks) {
+      try {
+        if (check instanceof AutoCloseable closeable) {
+          closeable.close();
+        }
+      } catch (Exception failure) {
+        log.warn("Closing {} threw {}", check.getClass().getName(), failure.getClass().getName());
+      }
+    }
+  }
+}

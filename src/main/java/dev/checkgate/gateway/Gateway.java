@@ -1,0 +1,122 @@
+package dev.checkgate.gateway;
+
+import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.EventLoops;
+import dev.checkgate.http.CheckHandler;
+import dev.checkgate.http.CheckHandler.Phase;
+import dev.checkgate.http.TrafficServer;
+import dev.checkgate.stand.StandEnvironment;
+import dev.checkgate.telemetry.CheckMeters;
+import dev.checkgate.telemetry.ManagementServer;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.netty.ChannelBindException;
+
+/** One running gateway: it listens, warms up, serves, drains and closes. */
+public final class Gateway implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Gateway.class);
+
+  /** Time for a request that crossed our goodbye on the wire to arrive. */
+  private static final Duration CROSSING = Duration.ofMillis(200);
+
+  private final Resources resources = new Resources();
+  private final Setup setup;
+  private final EventLoops loops;
+  private final CheckHandler handler;
+  private final TrafficServer server;
+  private final @Nullable ManagementServer management;
+
+  /** Starts to listen. {@code /healthz} says 503 until {@link #becomeReady}. */
+  public Gateway(Setup setup, EventLoops loops) {
+    this.setup = setup;
+    this.loops = loops;
+    Settings settings = setup.settings();
+    var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    var budget = new BodyBudget(Settings.bodyBudgetBytes());
+    try {
+      handler =
+          new CheckHandler(
+              new CheckHandler.Options(
+                  settings.path(),
+                  settings.sla(),
+                  settings.validator().timeout(),
+                  settings.maxBodyBytes(),
+                  settings.uploadTimeout()),
+              loops,
+              budget,
+              new Pipeline(setup, loops, registry, resources).assemble(),
+              new CheckMeters(registry, settings.sla()));
+      var options =
+          new TrafficServer.Options(
+              setup.traffic(), settings.bulkhead().maxConcurrent(), settings.uploadTimeout());
+      server =
+          listen(
+              StandEnvironment.LISTEN_ADDR,
+              () -> new TrafficServer(options, loops, budget, handler));
+      new Gauges(registry).watch(server, budget);
+      InetSocketAddress address = setup.management();
+      management =
+          address == null
+              ? null
+              : listen("management.server.port", () -> new ManagementServer(address, registry));
+    } catch (RuntimeException failure) {
+      resources.close();
+      throw failure;
+    }
+  }
+
+  private <T extends AutoCloseable> T listen(String key, Supplier<T> bind) {
+    try {
+      return resources.add(bind.get());
+    } catch (ChannelBindException taken) {
+      throw new StartupException(
+          "%s: cannot listen on %s:%d. The port is taken, or the address is not this machine's."
+              .formatted(key, taken.localHost(), taken.localPort()));
+    }
+  }
+
+  /** Warms up, then turns {@code /healthz} to 200. */
+  public void becomeReady() {
+    WarmUp.run(setup.settings(), loops);
+    handler.enter(Phase.READY);
+  }
+
+  public InetSocketAddress address() {
+    return server.address();
+  }
+
+  public Optional<InetSocketAddress> managementAddress() {
+    return Optional.ofNullable(management).map(ManagementServer::address);
+  }
+
+  /** Serves on while balancers notice the 503, then answers what was accepted and closes. */
+  public void drainAndClose() {
+    Settings settings = setup.settings();
+    handler.enter(Phase.DRAINING);
+    log.info("Draining for {} ms", settings.drain().toMillis());
+    Mono.delay(settings.drain()).block();
+    server.stopTakingWork();
+    // The longest exchange: a slow upload, the check, and a slow reader.
+    Duration longest = settings.uploadTimeout().multipliedBy(2).plus(settings.sla());
+    Flux.interval(CROSSING, Duration.ofMillis(20))
+        .takeUntil(tick -> handler.openExchanges() == 0)
+        .take(longest)
+        .blockLast();
+    close();
+    log.info("Stopped");
+  }
+
+  @Override
+  public void close() {
+    resources.close();
+  }
+}

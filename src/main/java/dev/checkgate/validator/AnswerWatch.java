@@ -1,0 +1,75 @@
+package dev.checkgate.validator;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http2.Http2CodecUtil;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2GoAwayFrame;
+import io.netty.handler.codec.http2.Http2ResetFrame;
+import io.netty.handler.codec.http2.Http2StreamChannel;
+import io.netty.util.ReferenceCountUtil;
+import reactor.netty.NettyPipeline;
+
+/**
+ * Watches an HTTP/1.1 connection or an HTTP/2 stream for what Reactor Netty does not tell apart.
+ */
+final class AnswerWatch extends ChannelInboundHandlerAdapter {
+  private static final String NAME = "checkgate.answerWatch";
+
+  private final Channel channel;
+  private boolean inInterimAnswer;
+  private boolean turnedAway;
+
+  private AnswerWatch(Channel channel) {
+    this.channel = channel;
+  }
+
+  static AnswerWatch on(Channel channel) {
+    var watch = (AnswerWatch) channel.pipeline().get(NAME);
+    if (watch == null) {
+      watch = new AnswerWatch(channel);
+      channel.pipeline().addBefore(NettyPipeline.ReactiveBridge, NAME, watch);
+    }
+    return watch;
+  }
+
+  Channel channel() {
+    return channel;
+  }
+
+  /** HTTP/2's proofs: the stream was refused, lay beyond a GOAWAY, or was never opened. */
+  boolean provesUnprocessed() {
+    return turnedAway
+        || (channel instanceof Http2StreamChannel stream
+            && !Http2CodecUtil.isStreamIdValid(stream.stream().id()));
+  }
+
+  /** Drops 1xx answers. Taken as final, a 103 would leave the real one to the next check. */
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    if (message instanceof HttpResponse response) {
+      int status = response.status().code();
+      inInterimAnswer = status < 200 && response.decoderResult().isSuccess();
+    }
+    if (inInterimAnswer) {
+      inInterimAnswer = !(message instanceof LastHttpContent);
+      ReferenceCountUtil.release(message);
+      context.read();
+    } else {
+      context.fireChannelRead(message);
+    }
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    // Netty hands a GOAWAY only to the streams that lie beyond it.
+    turnedAway |=
+        event instanceof Http2GoAwayFrame
+            || (event instanceof Http2ResetFrame reset
+                && reset.errorCode() == Http2Error.REFUSED_STREAM.code());
+    context.fireUserEventTriggered(event);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.checkgate.validator;
+
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.util.AttributeKey;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import reactor.netty.Connection;
+import reactor.netty.resources.ConnectionProvider.ConnectionMetadata;
+
+/** Decides when a pooled connection to one validator takes no more checks. */
+final class ConnectionReuse {
+  /** Connections end, so that DNS changes are followed. */
+  static final Duration MAX_LIFE = Duration.ofSeconds(60);
+
+  /**
+   * Servers drop an HTTP/2 connection, with every check on it, after so many resets: Netty's after
+   * 200. Each timeout and each caller who leaves is one, so a connection retires before that.
+   */
+  static final int MAX_CANCELS = 100;
+
+  private static final AttributeKey<Integer> CANCELS = AttributeKey.valueOf("checkgate.cancels");
+  private static final Pattern TIMEOUT = Pattern.compile("(?i)\\btimeout\\s*=\\s*\"?(\\d{1,6})");
+
+  private record KeepAlive(@Nullable String header, long idleMillis) {}
+
+  private final long configuredIdleMillis;
+  private volatile KeepAlive keepAlive;
+
+  ConnectionReuse(Duration idleTimeout) {
+    configuredIdleMillis = idleTimeout.toMillis();
+    keepAlive = new KeepAlive(null, configuredIdleMillis);
+  }
+
+  /**
+   * Follows {@code Keep-Alive: timeout}, stopping short so as not to race the validator's close.
+   */
+  void learnFrom(HttpHeaders answer) {
+    String header = answer.get("keep-alive");
+    if (Objects.equals(header, keepAlive.header())) {
+      return;
+    }
+    long idleMillis = configuredIdleMillis;
+    Matcher timeout = TIMEOUT.matcher(String.valueOf(header));
+    if (timeout.find()) {
+      long announced = Long.parseLong(timeout.group(1)) * 1000;
+      idleMillis = Math.max(announced / 2, announced - 1000);
+    }
+    keepAlive = new KeepAlive(header, idleMillis);
+  }
+
+  static void noteCancel(Channel stream) {
+    Channel connection = stream.parent();
+    if (connection != null) {
+      connection.attr(CANCELS).set(cancels(connection) + 1);
+    }
+  }
+
+  boolean retiresHttp1(Connection connection, ConnectionMetadata age) {
+    return age.idleTime() > keepAlive.idleMillis() || isSpent(connection, age);
+  }
+
+  static boolean retiresHttp2(Connection connection, ConnectionMetadata age) {
+    return cancels(connection.channel()) >= MAX_CANCELS || isSpent(connection, age);
+  }
+
+  /** Lives vary from half the maximum, or a pool opened in one burst would end in one. */
+  private static boolean isSpent(Connection connection, ConnectionMetadata age) {
+    long half = MAX_LIFE.toMillis() / 2;
+    return !connection.channel().isActive()
+        || !connection.isPersistent()
+        || age.lifeTime() > half + Math.floorMod(connection.channel().hashCode(), half);
+  }
+
+  private static int cancels(Channel connection) {
+    return Objects.requireNonNullElse(connection.attr(CANCELS).get(), 0);
+  }
+}

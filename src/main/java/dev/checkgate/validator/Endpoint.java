@@ -1,0 +1,127 @@
+package dev.checkgate.validator;
+
+import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
+import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.checkgate.check.Body;
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Checker;
+import dev.checkgate.check.EventLoops;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.validator.ValidatorUrl.Protocol;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.util.AsciiString;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.web.reactive.function.BodyExtractors;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import reactor.core.publisher.Mono;
+import reactor.netty.Connection;
+import reactor.netty.http.client.HttpClientRequest;
+import reactor.netty.http.client.HttpClientResponse;
+
+/** Sends checks to one validator through WebClient. Bodies are opaque bytes both ways. */
+public final class Endpoint implements Checker, AutoCloseable {
+  private static final AsciiString TIMEOUT_MS = AsciiString.cached("x-timeout-ms");
+
+  /** What the pools and limits are sized from. */
+  public record Options(int maxConcurrent, Duration timeout, Duration idleTimeout, int maxBody) {}
+
+  private final ValidatorUrl url;
+  private final int maxBody;
+  private final ConnectionReuse reuse;
+  private final Clients clients;
+  private final TransportFaults faults;
+
+  /** The HTTP/2 pool opens one connection at a time: too slow, once TLS has chosen HTTP/1.1. */
+  private volatile boolean tryHttp2;
+
+  public Endpoint(ValidatorUrl url, Options options, EventLoops loops) {
+    this.url = url;
+    this.maxBody = options.maxBody();
+    this.reuse = new ConnectionReuse(options.idleTimeout());
+    this.clients = new Clients(url, options, reuse, loops);
+    this.faults = new TransportFaults(url.name());
+    this.tryHttp2 = url.protocol() != Protocol.HTTP;
+  }
+
+  @Override
+  public Mono<Outcome> check(Call call) {
+    var exchange = new Exchange(call);
+    return clients
+        .on(call.deadline().loop(), tryHttp2)
+        .post()
+        .uri(url.with(call.query()))
+        .body((request, codecs) -> exchange.send(request))
+        .exchangeToMono(exchange::receive)
+        .onErrorResume(error -> Mono.just(exchange.failed(error)))
+        .doOnCancel(exchange::cancelled);
+  }
+
+  @Override
+  public void close() {
+    clients.close();
+  }
+
+  /** One attempt. Headers go through Netty's own objects: Spring's would copy them four times. */
+  private final class Exchange {
+    private final Call call;
+    private final long dueAt;
+    private @Nullable HttpClientRequest wire;
+    private @Nullable AnswerWatch watch;
+
+    Exchange(Call call) {
+      this.call = call;
+      this.dueAt = call.deadline().now() + call.deadline().budget();
+    }
+
+    Mono<Void> send(ClientHttpRequest request) {
+      HttpClientRequest nativeRequest = request.getNativeRequest();
+      Channel channel = ((Connection) nativeRequest).channel();
+      wire = nativeRequest;
+      watch = AnswerWatch.on(channel);
+      if (tryHttp2 && channel.parent() == null) {
+        tryHttp2 = false;
+      }
+      HttpHeaders headers = nativeRequest.requestHeaders();
+      long leftMillis = NANOSECONDS.toMillis(dueAt - call.deadline().now());
+      headers
+          .set(call.headers())
+          .set(HOST, url.target().getRawAuthority())
+          .setInt(CONTENT_LENGTH, call.body().length)
+          .setInt(TIMEOUT_MS, (int) Math.max(1, leftMillis));
+      return request.writeWith(Mono.just(request.bufferFactory().wrap(call.body())));
+    }
+
+    Mono<Outcome> receive(ClientResponse response) {
+      var nativeResponse = (HttpClientResponse) Objects.requireNonNull(wire);
+      HttpHeaders headers = nativeResponse.responseHeaders();
+      int status = nativeResponse.status().code();
+      reuse.learnFrom(headers);
+      String length = headers.get(CONTENT_LENGTH);
+      long declared = length == null || status == 304 ? -1 : Long.parseLong(length);
+      return Body.collect(
+              response.body(BodyExtractors.toDataBuffers()), declared, maxBody, call.memory())
+          .<Outcome>map(body -> new Outcome.Answered(status, headers, body))
+          // Left open, WebClient would read a refused answer to its end before reporting it.
+          .doOnError(error -> Objects.requireNonNull(watch).channel().close());
+    }
+
+    Outcome failed(Throwable error) {
+      if (watch == null) {
+        tryHttp2 = url.protocol() != Protocol.HTTP;
+      }
+      return faults.classify(error, watch, call.deadline().now());
+    }
+
+    void cancelled() {
+      if (watch != null) {
+        ConnectionReuse.noteCancel(watch.channel());
+      }
+    }
+  }
+}

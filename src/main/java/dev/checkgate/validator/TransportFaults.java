@@ -1,0 +1,74 @@
+package dev.checkgate.validator;
+
+import static dev.checkgate.check.Reason.BODY_TOO_LARGE;
+import static dev.checkgate.check.Reason.VALIDATOR_BROKEN;
+import static dev.checkgate.check.Reason.VALIDATOR_UNREACHABLE;
+
+import dev.checkgate.check.Body;
+import dev.checkgate.check.Health;
+import dev.checkgate.check.Occasionally;
+import dev.checkgate.check.Outcome;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+import reactor.netty.channel.AbortedException;
+
+/** Classifies a failed exchange, once: whose fault it was, and whether the check left. */
+final class TransportFaults {
+  private static final Logger log = LoggerFactory.getLogger(TransportFaults.class);
+  private static final String CLOSED_BEFORE_SEND = AbortedException.beforeSend().getMessage();
+
+  private static final Outcome UNREACHABLE =
+      new Outcome.Failed(
+          VALIDATOR_UNREACHABLE, "No connection: the check was not sent.", Health.FAILED, false);
+
+  /** Servers recycle connections and limit streams as routine, so this is no mark against one. */
+  private static final Outcome TURNED_AWAY =
+      new Outcome.Failed(
+          VALIDATOR_UNREACHABLE, "The validator did not take the check.", Health.UNKNOWN, false);
+
+  private static final Outcome BROKEN =
+      new Outcome.Failed(
+          VALIDATOR_BROKEN, "The answer was cut off or malformed.", Health.FAILED, true);
+
+  private static final Outcome TOO_LARGE =
+      new Outcome.Failed(VALIDATOR_BROKEN, "The answer was too large.", Health.FAILED, true);
+
+  private final String validator;
+  private final Occasionally logging = new Occasionally();
+
+  TransportFaults(String validator) {
+    this.validator = validator;
+  }
+
+  /**
+   * Returns the outcome of an exchange that ended in this error.
+   *
+   * @param watch null if the check never reached a connection
+   */
+  Outcome classify(Throwable error, @Nullable AnswerWatch watch, long now) {
+    Throwable cause = NestedExceptionUtils.getMostSpecificCause(error);
+    if (cause instanceof Body.Rejected rejected) {
+      return rejected.refusal().reason() == BODY_TOO_LARGE ? TOO_LARGE : rejected.refusal();
+    }
+    if (CLOSED_BEFORE_SEND.equals(cause.getMessage())
+        || (watch != null && watch.provesUnprocessed())) {
+      return TURNED_AWAY;
+    }
+    if (watch == null) {
+      report("is unreachable", cause.toString(), now);
+      return UNREACHABLE;
+    }
+    // The message of a decoding error can quote the answer.
+    report("broke off an exchange", cause.getClass().getName(), now);
+    return BROKEN;
+  }
+
+  /** Callers are not told the cause, such as a bad certificate, so the log is: now and then. */
+  private void report(String what, String cause, long now) {
+    if (logging.isDue(now)) {
+      log.warn("Validator {} {}: {}", validator, what, cause);
+    }
+  }
+}
