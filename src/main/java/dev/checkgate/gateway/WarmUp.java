@@ -45,7 +45,7 @@ final class WarmUp {
       Long checks =
           Flux.range(0, Integer.MAX_VALUE)
               .takeWhile(n -> System.nanoTime() < end)
-              .flatMap(n -> post(n % 4 == 0 ? http1 : http2, n), CALLERS)
+              .flatMap(n -> post(n % 4 == 0 ? http1 : http2), CALLERS)
               .count()
               .block();
       log.info("Warmed up with {} checks against an internal validator", checks);
@@ -120,7 +120,7 @@ final class WarmUp {
         .headers(headers -> headers.set("content-type", "application/json"));
   }
 
-  private static Mono<Integer> post(HttpClient client, int n) {
+  private static Mono<Integer> post(HttpClient client) {
     return client
         .post()
         .uri("/check")

@@ -17,7 +17,8 @@ import reactor.netty.channel.AbortedException;
 /** Classifies a failed exchange, once: whose fault it was, and whether the check left. */
 final class TransportFaults {
   private static final Logger log = LoggerFactory.getLogger(TransportFaults.class);
-  private static final String CLOSED_BEFORE_SEND = AbortedException.beforeSend().getMessage();
+  private static final String CLOSED_BEFORE_SEND =
+      String.valueOf(AbortedException.beforeSend().getMessage());
 
   private static final Outcome UNREACHABLE =
       new Outcome.Failed(
