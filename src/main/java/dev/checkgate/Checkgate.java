@@ -1,6 +1,8 @@
 package dev.checkgate;
 
 import dev.checkgate.gateway.StartupException;
+import dev.checkgate.load.LoadCommand;
+import dev.checkgate.load.SizeCommand;
 import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -14,7 +16,13 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     versionProvider = Checkgate.Version.class,
     scope = ScopeType.INHERIT,
-    subcommands = {ServeCommand.class, DemoCommand.class, SimulateCommand.class})
+    subcommands = {
+      ServeCommand.class,
+      DemoCommand.class,
+      SimulateCommand.class,
+      LoadCommand.class,
+      SizeCommand.class
+    })
 public final class Checkgate {
   private static final Set<String> OWN_OPTIONS = Set.of("-h", "--help", "-V", "--version");
 
