@@ -51,7 +51,9 @@ final class Upload {
   /** Fails a transfer, in either direction, once the caller has held its memory for too long. */
   <T> Mono<T> bounded(Mono<T> transfer, Scheduler loop) {
     // Nearly every transfer ends at once, and then costs one timer.
-    return transfer.timeout(Mono.delay(grace, loop).flatMap(slow -> stalled(loop)));
+    return transfer
+        .name("transfer")
+        .timeout(Mono.delay(grace, loop).flatMap(slow -> stalled(loop)));
   }
 
   private Mono<Void> stalled(Scheduler loop) {

@@ -28,6 +28,7 @@ public final class Timeout implements Checker {
     // A timeout counts against the validator unless the caller's own deadline cut its time.
     boolean callersDoing = deadline.shortenedByCaller() && budget < deadline.timeoutNanos();
     return next.check(call)
+        .name("validator")
         .timeout(
             Duration.ofNanos(budget), Mono.just(Deadline.ranOut(callersDoing)), deadline.loop())
         .doOnNext(outcome -> call.trace().called(validator, deadline.now() - began));
