@@ -1,5 +1,6 @@
 package dev.checkgate.gateway;
 
+import dev.checkgate.admission.CpuGuard;
 import dev.checkgate.admission.Slots;
 import dev.checkgate.admission.WaitingRoom;
 import dev.checkgate.blocking.BlockingThreads;
@@ -46,6 +47,12 @@ final class Gauges {
           () -> validator.latencyNanos() / 1e9,
           tags);
     }
+  }
+
+  void watch(CpuGuard guard) {
+    FunctionCounter.builder("checkgate.cpu.refusals", guard, CpuGuard::refusals)
+        .description("Checks refused because an event loop was behind")
+        .register(registry);
   }
 
   void watch(BlockingThreads threads) {

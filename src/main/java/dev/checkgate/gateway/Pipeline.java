@@ -1,5 +1,6 @@
 package dev.checkgate.gateway;
 
+import dev.checkgate.admission.CpuGuard;
 import dev.checkgate.admission.RateLimit;
 import dev.checkgate.admission.Slots;
 import dev.checkgate.admission.WaitingRoom;
@@ -45,6 +46,8 @@ final class Pipeline {
         List.of(
             // Outermost, so that it can stand in for a refusal by any stage below.
             this::fallback,
+            // First of the refusals: the cheapest, and it uses up no quota.
+            this::cpuGuard,
             // Before the waiting room: a check over the quota must not take a place in it.
             next -> new RateLimit(settings.rateLimit().perSecond(), next),
             // Above the bulkhead, so that in_flight_peak counts waiting checks too.
@@ -67,6 +70,12 @@ final class Pipeline {
     return body == null || (body.isEmpty() && settings.fallback().status() == null)
         ? next
         : new Fallback(Objects.requireNonNullElse(settings.fallback().status(), 200), body, next);
+  }
+
+  private Checker cpuGuard(Checker next) {
+    var guard = new CpuGuard(loops::behindNanos, next);
+    gauges.watch(guard);
+    return guard;
   }
 
   private Checker envelope(Checker next) {

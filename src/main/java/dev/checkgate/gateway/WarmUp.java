@@ -85,7 +85,7 @@ final class WarmUp {
 
   private static DisposableServer validator(EventLoops loops) {
     return HttpServer.create()
-        .runOn(loops.resources())
+        .runOn(loops.group())
         .host("127.0.0.1")
         .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
         .http2Settings(spec -> spec.maxConcurrentStreams(4096).initialWindowSize(1 << 22))
@@ -113,7 +113,7 @@ final class WarmUp {
             .build();
     resources.add(() -> pool.disposeLater().block());
     return HttpClient.create(pool)
-        .runOn(loops.resources())
+        .runOn(loops.group())
         .protocol(protocol)
         .remoteAddress(twin::address)
         .responseTimeout(Duration.ofSeconds(10))

@@ -44,7 +44,7 @@ public final class TrafficServer implements AutoCloseable {
     int streams = Math.max(4096, 2 * options.maxConcurrent());
     server =
         HttpServer.create()
-            .runOn(loops.resources())
+            .runOn(loops.group())
             .bindAddress(options::address)
             .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
             .maxConnections(MAX_CONNECTIONS)

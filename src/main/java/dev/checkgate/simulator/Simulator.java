@@ -46,11 +46,10 @@ public final class Simulator implements AutoCloseable {
   public Simulator(InetSocketAddress address, String name, Behaviour behaviour) {
     this.name = name;
     this.behaviour = behaviour;
-    this.pool =
-        new WorkerPool(behaviour, loops.schedulerOf(loops.resources().onServer(true).next()));
+    this.pool = new WorkerPool(behaviour, loops.schedulerOf(loops.group().next()));
     this.server =
         HttpServer.create()
-            .runOn(loops.resources())
+            .runOn(loops.group())
             .bindAddress(() -> address)
             .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
             .httpRequestDecoder(spec -> spec.h2cMaxContentLength(MAX_BODY).maxHeaderSize(64 << 10))

@@ -45,7 +45,7 @@ public final class ManagementServer implements AutoCloseable {
     var metrics = page(PROMETHEUS_TEXT, registry::scrape);
     server =
         HttpServer.create()
-            .runOn(loops.resources())
+            .runOn(loops.group())
             .bindAddress(() -> address)
             .maxConnections(MAX_CONNECTIONS)
             .idleTimeout(Duration.ofSeconds(75))
