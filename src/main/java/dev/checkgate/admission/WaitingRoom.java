@@ -1,50 +1,209 @@
 package dev.checkgate.admission;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
+import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Reason;
 import io.github.resilience4j.bulkhead.BulkheadFullException;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
 
-/** Takes a check through the bulkhead, and lets it wait a little when that is full. */
+/**
+ * Takes a check through the bulkhead, and lets it wait a little when that is full.
+ *
+ * <p>A burst is served in order. Once checks are being turned away, the newest goes first: not all
+ * can be served, and it has the most time left. The room shares the lock of its {@link Slots}.
+ */
 public final class WaitingRoom implements Checker {
-  private static final Outcome FULL =
-      new Outcome.Refused(Reason.OVERLOADED, "No slot came free in time.");
-  private static final Duration RETRY = Duration.ofMillis(5);
+  private static final Mono<Outcome> FULL =
+      Mono.just(new Outcome.Refused(Reason.OVERLOADED, "No slot came free in time."));
+  private static final Mono<Outcome> TOO_SHORT =
+      Mono.just(new Outcome.Refused(Reason.TIMEOUT, "The caller's deadline is too short to meet."));
+  private static final int MIN_SEATS = 1000;
 
   private final Slots slots;
   private final long maxWaitNanos;
+  private final int seats;
   private final Checker next;
-  private final AtomicInteger waiting = new AtomicInteger();
+
+  /** Oldest first. */
+  private final ArrayDeque<Waiter> queue = new ArrayDeque<>();
+
+  /** Free slots that are kept for checks on their way to the bulkhead. */
+  private int promised;
+
+  private boolean newestFirst;
 
   public WaitingRoom(Slots slots, Duration maxWait, Checker next) {
     this.slots = slots;
     this.maxWaitNanos = maxWait.toNanos();
+    this.seats = Math.max(MIN_SEATS, slots.ceiling());
     this.next = next;
   }
 
   public int waiting() {
-    return waiting.get();
+    synchronized (slots) {
+      return queue.size();
+    }
   }
 
   @Override
   public Mono<Outcome> check(Call call) {
-    return Mono.defer(() -> next.check(call))
-        .transform(slots.operator())
-        .onErrorResume(BulkheadFullException.class, full -> retry(call));
+    Deadline deadline = call.deadline();
+    long patience;
+    synchronized (slots) {
+      if (slots.free() <= promised) {
+        slots.reached(deadline, deadline.now());
+      }
+      if (queue.isEmpty() && slots.free() > promised) {
+        promised++;
+        newestFirst = false;
+        return enter(call);
+      }
+      long spare = deadline.remaining() - slots.neededNanos();
+      if (spare <= 0 && deadline.shortenedByCaller()) {
+        return TOO_SHORT;
+      }
+      patience = Math.min(maxWaitNanos, spare);
+      if (patience <= 0 || queue.size() >= seats) {
+        return FULL;
+      }
+    }
+    return Mono.<Boolean>create(sink -> new Waiter(call, sink).sit(patience))
+        .flatMap(admitted -> admitted ? enter(call) : FULL);
   }
 
-  private Mono<Outcome> retry(Call call) {
-    if (call.deadline().elapsed() >= maxWaitNanos) {
-      return Mono.just(FULL);
+  /** Takes the slot that was promised. */
+  private Mono<Outcome> enter(Call call) {
+    Stay stay = new Stay(call);
+    return Mono.defer(stay::begin)
+        .transform(slots.operator())
+        .onErrorResume(BulkheadFullException.class, cutMeanwhile -> FULL)
+        .doOnNext(stay::record)
+        .doFinally(signal -> stay.end());
+  }
+
+  /** Hands free slots to waiting checks, each on its own loop. */
+  private void admitWaiters() {
+    for (Waiter waiter = nextToAdmit(); waiter != null; waiter = nextToAdmit()) {
+      waiter.call.deadline().loop().schedule(waiter::admit);
     }
-    waiting.incrementAndGet();
-    call.trace().waited(RETRY.toNanos());
-    return Mono.delay(RETRY, call.deadline().loop())
-        .doFinally(signal -> waiting.decrementAndGet())
-        .flatMap(tick -> check(call));
+  }
+
+  private @Nullable Waiter nextToAdmit() {
+    synchronized (slots) {
+      if (slots.free() <= promised || queue.isEmpty()) {
+        return null;
+      }
+      promised++;
+      return newestFirst ? queue.pollLast() : queue.pollFirst();
+    }
+  }
+
+  private void dropPromise() {
+    synchronized (slots) {
+      promised--;
+    }
+  }
+
+  /** One check's time in the bulkhead. */
+  private final class Stay {
+    private final Call call;
+    private long admittedAt;
+    private int inFlight; // Zero until it has the slot.
+
+    Stay(Call call) {
+      this.call = call;
+    }
+
+    Mono<Outcome> begin() {
+      admittedAt = call.deadline().now();
+      synchronized (slots) {
+        promised--;
+        inFlight = slots.inFlight();
+      }
+      return next.check(call);
+    }
+
+    void record(Outcome outcome) {
+      slots.record(call, outcome.health(), admittedAt, inFlight);
+    }
+
+    void end() {
+      if (inFlight == 0) {
+        dropPromise();
+      }
+      admitWaiters();
+    }
+  }
+
+  /** One check's time in the queue. All of it runs on the check's loop. */
+  private final class Waiter {
+    private final Call call;
+    private final MonoSink<Boolean> admitted;
+    private final long since;
+    private @Nullable Disposable timer;
+    private boolean gone;
+
+    Waiter(Call call, MonoSink<Boolean> admitted) {
+      this.call = call;
+      this.admitted = admitted;
+      this.since = call.deadline().now();
+    }
+
+    void sit(long patience) {
+      synchronized (slots) {
+        queue.addLast(this);
+      }
+      timer = call.deadline().loop().schedule(this::giveUp, patience, NANOSECONDS);
+      admitted.onCancel(this::cancel);
+      admitWaiters(); // A slot may have come free on another loop just now.
+    }
+
+    void admit() {
+      if (gone) {
+        dropPromise();
+        admitWaiters();
+      } else {
+        leave();
+        admitted.success(true);
+      }
+    }
+
+    private void giveUp() {
+      synchronized (slots) {
+        if (!queue.remove(this)) {
+          return; // It has been promised a slot.
+        }
+        newestFirst = true;
+      }
+      timer = null;
+      leave();
+      admitted.success(false);
+    }
+
+    private void cancel() {
+      synchronized (slots) {
+        queue.remove(this);
+      }
+      leave();
+    }
+
+    private void leave() {
+      if (!gone) {
+        gone = true;
+        call.trace().waited(call.deadline().now() - since);
+        if (timer != null) {
+          timer.dispose();
+        }
+      }
+    }
   }
 }

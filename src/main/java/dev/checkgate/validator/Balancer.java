@@ -80,14 +80,14 @@ final class Balancer {
     }
     validator.end(health, lease.startedAt, now);
     State before = validator.state();
-    validator.breaker.record(health, alternativeTo(validator), now);
+    validator.breaker.record(health, alternativeTo(validator, now), now);
     State after = validator.state();
     if (before == State.CLOSED && after == State.OPEN) {
       validator.openings++;
       throttle.validatorLost(validator.lastWellAt(), now);
       log.warn("Validator {} is failing ({}): its breaker is open", validator.name(), health);
     } else if (before == State.HALF_OPEN && after == State.CLOSED) {
-      validator.recover(now - lease.startedAt);
+      validator.recover();
       if (isOnlyOneClosed(validator)) {
         throttle.serviceResumed(now);
       }
@@ -95,13 +95,13 @@ final class Balancer {
     }
   }
 
-  private Alternative alternativeTo(Validator failing) {
+  private Alternative alternativeTo(Validator failing, long now) {
     for (Validator other : validators) {
       if (!other.equals(failing) && other.isDoingWell()) {
         return Alternative.ANOTHER_VALIDATOR;
       }
     }
-    return throttle.isExhausted() ? Alternative.NONE : Alternative.LOWER_LIMIT;
+    return throttle.isExhausted(now) ? Alternative.NONE : Alternative.LOWER_LIMIT;
   }
 
   private boolean isOnlyOneClosed(Validator validator) {

@@ -42,6 +42,7 @@ final class Breaker {
   private int calls;
   private int failed;
   private int overloaded;
+  private int excused;
 
   Breaker(String name) {
     circuit =
@@ -91,22 +92,32 @@ final class Breaker {
     }
     int enough = alternative == Alternative.ANOTHER_VALIDATOR ? 1 : 3;
     if (calls >= enough && now - sliceStart >= SLICE_NANOS) {
-      boolean bad =
-          switch (alternative) {
-            case ANOTHER_VALIDATOR -> failed + overloaded >= 0.5 * calls;
-            case LOWER_LIMIT -> failed >= 0.9 * calls;
-            case NONE -> failed + overloaded >= 0.9 * calls;
-          };
-      report(!bad);
+      judgeSlice();
+      sliceStart = now;
+      calls = 0;
+      failed = 0;
+      overloaded = 0;
+    }
+  }
+
+  private void judgeSlice() {
+    double tooMany = calls * (alternative == Alternative.ANOTHER_VALIDATOR ? 0.5 : 0.9);
+    if (failed + overloaded < tooMany) {
+      excused = 0;
+      report(true);
+    } else if (alternative == Alternative.LOWER_LIMIT && failed < tooMany) {
+      excused = Math.min(SLICES, excused + 1);
+    } else {
+      // The lower limit did not help, so the slices that waited for it count after all.
+      for (int i = 0; i <= excused; i++) {
+        report(false);
+      }
+      excused = 0;
     }
   }
 
   private void report(boolean good) {
     circuit.onResult(0, NANOSECONDS, good);
-    sliceStart = now;
-    calls = 0;
-    failed = 0;
-    overloaded = 0;
   }
 
   /** A trial risks a check that another validator would have answered, so those come less often. */

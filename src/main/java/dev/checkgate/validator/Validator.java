@@ -12,6 +12,8 @@ public final class Validator {
   /** The weight of one call in the moving averages. */
   private static final double WEIGHT = 0.05;
 
+  private static final double LATENCY_NANOS = 3e9;
+
   private static final long RECHECK_NANOS = MILLISECONDS.toNanos(1000);
   private static final long RECHECK_FAILED_NANOS = MILLISECONDS.toNanos(100);
 
@@ -23,9 +25,13 @@ public final class Validator {
   private volatile double latency;
   private double failureShare;
   private double penalty = 1;
+  private double quickShare;
+  private long lastEndedAt;
   private boolean lastFailed;
   private long lastCalledAt;
   private long lastWellAt;
+  private long lastTimedAt;
+  private long timedCalls;
 
   /** Counts the breaker's openings, so that a call begun before one is not taken for its trial. */
   int openings;
@@ -58,7 +64,9 @@ public final class Validator {
 
   /** Lower is better. Failing fast shortens neither the latency nor, in effect, the queue. */
   double cost(double unknownLatency) {
-    return (outstanding() + 1) * (latency > 0 ? latency : unknownLatency) * penalty;
+    double nanos = latency > 0 ? latency : unknownLatency;
+    double cube = nanos * nanos * nanos;
+    return (outstanding() + 1) * cube * cube * penalty;
   }
 
   /** A validator that looks bad gets no calls, and without calls it could never look better. */
@@ -86,23 +94,30 @@ public final class Validator {
       return;
     }
     if (health == Health.HEALTHY || health == Health.TIMED_OUT) {
-      long nanos = Math.max(1, now - startedAt);
+      double nanos = Math.max(1, now - startedAt) * (health == Health.HEALTHY ? 1 : 1.2);
+      double weight =
+          Math.max(1.0 / ++timedCalls, Math.min(0.3, (now - lastTimedAt) / LATENCY_NANOS));
       double before = latency;
-      latency = before == 0 ? nanos : before + WEIGHT * (nanos - before);
+      latency = before + weight * (nanos - before);
+      lastTimedAt = now;
     }
     lastFailed = health != Health.HEALTHY;
     failureShare += WEIGHT * ((lastFailed ? 1 : 0) - failureShare);
     // 1.6 at 5% failing, 20 at 30%, and beyond any count of outstanding calls at 100%.
-    penalty = Math.exp(10 * failureShare);
+    boolean quick = lastFailed && health != Health.TIMED_OUT;
+    quickShare +=
+        Math.max(WEIGHT, Math.min(0.3, (now - lastEndedAt) / 1e9)) * ((quick ? 1 : 0) - quickShare);
+    lastEndedAt = now;
+    penalty = Math.exp(12 * quickShare * quickShare);
     if (isDoingWell()) {
       lastWellAt = startedAt;
     }
   }
 
   /** Forgets the outage once a trial call has succeeded. */
-  void recover(long trialNanos) {
-    latency = Math.max(1, trialNanos);
+  void recover() {
     failureShare = 0;
+    quickShare = 0;
     penalty = 1;
   }
 }

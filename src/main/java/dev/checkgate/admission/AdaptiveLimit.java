@@ -1,0 +1,129 @@
+package dev.checkgate.admission;
+
+import dev.checkgate.check.Health;
+
+/**
+ * The arithmetic that picks the limit, as docs/adaptive-limit.md explains it. While answers come,
+ * {@link Steering} moves the limit; this class takes over when they stop. The unit of time is the
+ * validator timeout. Not thread-safe.
+ */
+final class AdaptiveLimit {
+  /** How long a validator may need to work off calls that were abandoned in its queue. */
+  static final double DRAIN_TIME = 20;
+
+  private static final double NEVER = Double.NEGATIVE_INFINITY;
+
+  private enum Phase {
+    STEERING,
+    /** Nothing is answered: a trickle goes on until something is. */
+    COLLAPSED,
+    /** A breaker has taken over, until the next answer. */
+    HANDED_OVER
+  }
+
+  private final Baseline baseline = new Baseline();
+  private final Pulse pulse = new Pulse();
+  private final Slices slices = new Slices();
+  private final Steering steering;
+  private Window window = new Window(0);
+  private Phase phase = Phase.STEERING;
+
+  private double collapsedAt = NEVER;
+  private double resumedAt = NEVER;
+  private boolean overloaded;
+  private double limitBeforeCollapse;
+  private double resumeLimit;
+
+  /** The calls in flight that the validator could take before it collapsed; zero if it hung. */
+  private double lastWorking;
+
+  AdaptiveLimit(int ceiling) {
+    steering = new Steering(ceiling, baseline);
+  }
+
+  int limit() {
+    return (int) steering.limit();
+  }
+
+  /** Notes that a check found no free slot. */
+  void reached(double now) {
+    if (phase == Phase.STEERING) {
+      steering.liftIfUnused(now);
+    }
+    steering.reached(now);
+  }
+
+  /** Notes a call that was answered, turned away or timed out, and how many it was sent among. */
+  void record(Health health, double latency, int inFlight, double now) {
+    if (health == Health.HEALTHY) {
+      pulse.answered(latency, now);
+      if (phase == Phase.COLLAPSED) {
+        resume(now);
+      }
+      phase = Phase.STEERING;
+    } else if (phase == Phase.STEERING && pulse.missed(latency, baseline.missed(), now)) {
+      collapse(inFlight, now);
+    }
+    if (phase == Phase.STEERING) {
+      slices.add(health, latency, inFlight, now);
+      steer(now);
+    }
+  }
+
+  private void steer(double now) {
+    for (Window slice = slices.poll(now); slice != null; slice = slices.poll(now)) {
+      window.extend(slice);
+      if (steering.isConclusive(window)) {
+        if (steering.steer(window, pulse.useful(), now)) {
+          slices.restart(now);
+        }
+        window = new Window(0);
+      }
+    }
+  }
+
+  private void collapse(int inFlight, double now) {
+    boolean surge = pulse.isSurge(baseline.missed(), now);
+    boolean relapse = now - resumedAt < DRAIN_TIME;
+    boolean limiting = steering.isLimiting(now);
+    overloaded = surge || relapse || pulse.endedInAQueue();
+    double proven = pulse.lastWorking(baseline.missed());
+    double working = Math.min(proven > 0 ? proven : inFlight / 4.0, steering.limit());
+    // If the load rose, what worked before still does. If it did not, capacity has fallen.
+    boolean loadRose = limiting ? steering.limit() > 1.15 * working : surge;
+    resumeLimit = working * (loadRose ? 0.85 : 0.5);
+    lastWorking = overloaded || limiting || proven == 0 ? working : 0;
+    limitBeforeCollapse = steering.limitBefore(NEVER);
+    phase = Phase.COLLAPSED;
+    collapsedAt = now;
+    restart(working / 32, 0, now);
+  }
+
+  /** The validator answers again. Unless load silenced it, it gets its old load back. */
+  void resume(double now) {
+    if (collapsedAt > resumedAt) {
+      resumedAt = now;
+      restart(lastWorking > 0 ? resumeLimit : limitBeforeCollapse, lastWorking, now);
+    }
+  }
+
+  /** Whether calls sent at the lowest limit have had their chance, and none was answered. */
+  boolean isExhausted(double now) {
+    return phase == Phase.HANDED_OVER
+        || (phase == Phase.COLLAPSED && now - collapsedAt >= (overloaded ? DRAIN_TIME : 1.5));
+  }
+
+  /** Undoes the cuts made while a validator, whose breaker has now opened, was failing. */
+  void undoCutsSince(double failingSince, double now) {
+    boolean collapsed = phase == Phase.COLLAPSED;
+    restart(collapsed ? limitBeforeCollapse : steering.limitBefore(failingSince), 0, now);
+    phase = Phase.HANDED_OVER;
+  }
+
+  private void restart(double from, double towards, double now) {
+    steering.restart(from, towards, now);
+    slices.restart(now);
+    window = new Window(0);
+    pulse.forgetMisses();
+  }
+}
