@@ -99,23 +99,23 @@ final class CapacitySearch {
       return new Finding(0, false, 0, 0, 0, steps);
     }
     int capacity = best.get().rate();
-    // Weighted by rate, since a faster step holds more samples.
-    List<Step> light = held.stream().filter(step -> step.rate() <= capacity * 0.75).toList();
+    // Queueing only adds to a mean, so take the least; the slowest steps have too few samples.
     double unloadedMs =
-        light.isEmpty()
-            ? held.get(0).meanMs()
-            : light.stream().mapToDouble(step -> step.meanMs() * step.rate()).sum()
-                / light.stream().mapToInt(Step::rate).sum();
+        held.stream()
+            .filter(step -> step.rate() >= capacity / 4)
+            .mapToDouble(Step::meanMs)
+            .min()
+            .orElseThrow();
     return new Finding(
         capacity,
         atLeast,
         unloadedMs,
         littlesLaw(capacity, unloadedMs),
-        littlesLaw(capacity, Math.max(unloadedMs, best.get().meanMs())),
+        littlesLaw(capacity, best.get().meanMs()),
         steps);
   }
 
   private static int littlesLaw(int perSecond, double latencyMs) {
-    return Math.max(1, (int) Math.ceil(perSecond * latencyMs / 1000));
+    return Math.max(1, (int) Math.round(perSecond * latencyMs / 1000));
   }
 }

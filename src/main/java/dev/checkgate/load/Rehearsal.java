@@ -13,6 +13,7 @@ import reactor.netty.http.server.HttpServer;
 final class Rehearsal {
   private static final int RATE = 3000;
   private static final int CONNECTIONS = 32;
+  private static final int CHECKS_PER_CONNECTION = 8;
   private static final Duration PATIENCE = Duration.ofMillis(500);
 
   private Rehearsal() {}
@@ -26,6 +27,8 @@ final class Rehearsal {
         HttpServer.create()
             .host("127.0.0.1")
             .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
+            // So that connecting is rehearsed as well: a run over HTTP/1.1 starts with a lot of it.
+            .maxKeepAliveRequests(CHECKS_PER_CONNECTION)
             .handle((request, response) -> request.receive().thenEmpty(response.sendString(answer)))
             .bindNow();
     // Over TLS the target chooses the protocol, so both are rehearsed.
