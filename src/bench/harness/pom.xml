@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.checkgate.bench</groupId>
+    <artifactId>bench</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>harness</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.checkgate</groupId>
+      <artifactId>checkgate</artifactId>
+    </dependency>
+  </dependencies>
+</project>
