@@ -146,6 +146,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-pkitesting</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>test</scope>
@@ -166,7 +171,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:+AllowRedefinitionToAddDeleteMethods -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:+AllowRedefinitionToAddDeleteMethods -XX:TieredStopAtLevel=1 -Xmx512m</argLine>
         </configuration>
       </plugin>
       <plugin>

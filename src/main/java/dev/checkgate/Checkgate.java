@@ -29,6 +29,9 @@ public final class Checkgate {
   private Checkgate() {}
 
   public static void main(String[] args) {
+    // Each saves CPU on every check; the tests, which do not come through here, detect leaks.
+    System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
+    System.getProperties().putIfAbsent("io.netty.allocator.type", "pooled");
     boolean noCommand =
         args.length == 0 || (args[0].startsWith("-") && !OWN_OPTIONS.contains(args[0]));
     String[] line =

@@ -49,7 +49,7 @@ final class DemoCommand implements Callable<Integer> {
     try (var simulator = new Simulator(loopback, name, options.behaviour())) {
       String url = "h2c://" + Launcher.reachable(simulator.address()) + "/validate";
       environment.getPropertySources().addFirst(new MapPropertySource("demo", Map.of(URLS, url)));
-      Setup setup = Setup.read(environment);
+      Setup setup = Launcher.setup(context);
       printBanner(setup, Launcher.start(context, setup));
       return Launcher.runUntilStopped();
     }
@@ -61,10 +61,10 @@ final class DemoCommand implements Callable<Integer> {
 
         Checkgate is ready, in front of a simulated validator. Try:
 
-          curl -H 'Content-Type: application/json' -d '{"request_id":"hello"}' http://%s%s
+          curl -H 'Content-Type: application/json' -d '{"request_id":"hello"}' %s
 
         """,
-        Launcher.reachable(gateway.address()), setup.path());
+        setup.checkUrl(Launcher.reachable(gateway.address())));
     gateway
         .managementAddress()
         .ifPresent(

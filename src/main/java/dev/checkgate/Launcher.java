@@ -15,6 +15,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootExceptionReporter;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.NestedExceptionUtils;
@@ -54,6 +55,10 @@ final class Launcher {
       throw new StartupException(
           String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage()));
     }
+  }
+
+  static Setup setup(ConfigurableApplicationContext context) {
+    return Setup.read(context.getEnvironment(), context.getBean(SslBundles.class));
   }
 
   /** Returns once the gateway is ready. It drains when the JVM is told to stop. */

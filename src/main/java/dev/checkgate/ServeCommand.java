@@ -31,16 +31,15 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     var context = Launcher.boot(flags, Map.of());
-    Setup setup = Setup.read(context.getEnvironment());
+    Setup setup = Launcher.setup(context);
     Gateway gateway = Launcher.start(context, setup);
     LoggerFactory.getLogger(ServeCommand.class)
         .info(
-            "Ready: checks at {}{}, metrics at {}",
-            Launcher.reachable(gateway.address()),
-            setup.path(),
+            "Ready: checks at {}, metrics at {}",
+            setup.checkUrl(Launcher.reachable(gateway.address())),
             gateway
                 .managementAddress()
-                .map(at -> Launcher.reachable(at) + "/metrics")
+                .map(at -> "http://" + Launcher.reachable(at) + "/metrics")
                 .orElse("no port"));
     return Launcher.runUntilStopped();
   }

@@ -57,7 +57,10 @@ public final class Gateway implements AutoCloseable {
               new CheckMeters(registry, settings.sla()));
       var options =
           new TrafficServer.Options(
-              setup.traffic(), settings.bulkhead().maxConcurrent(), settings.uploadTimeout());
+              setup.traffic(),
+              settings.bulkhead().maxConcurrent(),
+              settings.uploadTimeout(),
+              setup.tls().callers());
       server =
           listen(
               StandEnvironment.LISTEN_ADDR,
@@ -86,7 +89,7 @@ public final class Gateway implements AutoCloseable {
 
   /** Warms up, then turns {@code /healthz} to 200. */
   public void becomeReady() {
-    WarmUp.run(setup.settings(), loops);
+    WarmUp.run(setup, loops);
     handler.enter(Phase.READY);
   }
 

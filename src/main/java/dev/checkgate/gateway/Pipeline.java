@@ -124,7 +124,8 @@ final class Pipeline {
             slots.ceiling(),
             settings.validator().timeout(),
             settings.validator().idleTimeout(),
-            settings.maxBodyBytes());
+            settings.maxBodyBytes(),
+            url.protocol() == ValidatorUrl.Protocol.HTTPS ? setup.tls().validators() : null);
     // The timeout is inside the breaker, which would otherwise see only a cancel.
     return new Validator(
         url.name(), new Timeout(url.name(), resources.add(new Endpoint(url, options, loops))));

@@ -25,7 +25,8 @@ record Settings(
       @DefaultValue List<String> urls,
       @DefaultValue("250ms") Duration timeout,
       @DefaultValue("1s") Duration idleTimeout,
-      @DefaultValue("false") boolean idempotent) {}
+      @DefaultValue("false") boolean idempotent,
+      @Nullable String sslBundle) {}
 
   record Bulkhead(
       @DefaultValue("2000") int maxConcurrent,

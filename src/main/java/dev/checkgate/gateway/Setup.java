@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -27,14 +28,15 @@ public record Setup(
     Settings settings,
     String name,
     InetSocketAddress traffic,
-    @Nullable InetSocketAddress management) {
+    @Nullable InetSocketAddress management,
+    Tls tls) {
 
   /**
    * Reads flags, variables and files.
    *
    * @throws StartupException with one line for each key that is wrong
    */
-  public static Setup read(ConfigurableEnvironment environment) {
+  public static Setup read(ConfigurableEnvironment environment, SslBundles bundles) {
     List<String> problems = new ArrayList<>(UnknownKeys.problems(environment));
     try {
       Binder binder = Binder.get(environment);
@@ -48,7 +50,7 @@ public record Setup(
       var management = management(binder);
       if (problems.isEmpty()) {
         String name = StandEnvironment.backendName(environment.getProperty(BACKEND_NAME));
-        return new Setup(settings, name, traffic, management);
+        return new Setup(settings, name, traffic, management, Tls.read(binder, settings, bundles));
       }
     } catch (BindException unreadable) {
       problems.add(describe(unreadable));
@@ -59,16 +61,16 @@ public record Setup(
   }
 
   /** Reads these properties and nothing else. */
-  public static Setup of(Map<String, Object> properties) {
+  public static Setup of(Map<String, Object> properties, SslBundles bundles) {
     var environment = new AbstractEnvironment() {};
     environment.getPropertySources().addFirst(new MapPropertySource("given", properties));
     ConfigurationPropertySources.attach(environment);
-    return read(environment);
+    return read(environment, bundles);
   }
 
-  /** The path that callers post to. */
-  public String path() {
-    return settings.path();
+  /** The URL that callers post to, given where they reach the traffic port. */
+  public String checkUrl(String authority) {
+    return (tls.callers() == null ? "http://" : "https://") + authority + settings.path();
   }
 
   private static @Nullable InetSocketAddress management(Binder binder) {

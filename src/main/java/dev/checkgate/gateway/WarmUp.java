@@ -3,13 +3,19 @@ package dev.checkgate.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.checkgate.check.EventLoops;
+import dev.checkgate.tls.ThrowawayBundle;
+import dev.checkgate.tls.TlsContexts;
 import dev.checkgate.validator.ValidatorUrl;
+import dev.checkgate.validator.ValidatorUrl.Protocol;
 import io.netty.buffer.Unpooled;
-import java.time.Duration;
+import io.netty.handler.ssl.ClientAuth;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.DisposableServer;
@@ -20,104 +26,136 @@ import reactor.netty.resources.ConnectionProvider;
 
 /**
  * Gets the JIT to compile the path of a check before the first real one comes. It drives a second,
- * throwaway gateway against a validator of its own, so the real validators, metrics, limits and
- * quota see nothing of it.
+ * throwaway gateway with the same protocols against validators of its own, so the real validators,
+ * metrics, limits and quota see nothing of it.
  */
 final class WarmUp {
   private static final Logger log = LoggerFactory.getLogger(WarmUp.class);
+  private static final String BUNDLE = "warm-up";
   private static final int CALLERS = 64;
   private static final byte[] REQUEST =
       ("{\"request_id\":\"warm-up\",\"note\":\"" + "n".repeat(8000) + "\"}").getBytes(UTF_8);
 
-  private WarmUp() {}
+  private final Setup real;
+  private final EventLoops loops;
+  private final Resources resources;
+  private final DefaultSslBundleRegistry bundles = new DefaultSslBundleRegistry();
+  private final TlsContexts tls = new TlsContexts(bundles);
 
-  static void run(Settings real, EventLoops loops) {
-    if (real.warmUp().isZero()) {
-      return;
+  private WarmUp(Setup real, EventLoops loops, Resources resources) {
+    this.real = real;
+    this.loops = loops;
+    this.resources = resources;
+  }
+
+  /** Returns the number of checks that were answered. */
+  static long run(Setup real, EventLoops loops) {
+    if (real.settings().warmUp().isZero()) {
+      return 0;
     }
     try (var resources = new Resources()) {
-      DisposableServer validator = validator(loops);
-      resources.add(validator::disposeNow);
-      var twin = resources.add(new Gateway(twinOf(real, validator.port()), loops));
-      HttpClient http2 = caller(HttpProtocol.H2C, twin, loops, resources);
-      HttpClient http1 = caller(HttpProtocol.HTTP11, twin, loops, resources);
-      long end = System.nanoTime() + real.warmUp().toNanos();
-      Long checks =
-          Flux.range(0, Integer.MAX_VALUE)
-              .takeWhile(n -> System.nanoTime() < end)
-              .flatMap(n -> post(n % 4 == 0 ? http1 : http2), CALLERS)
-              .count()
-              .block();
+      long checks = new WarmUp(real, loops, resources).drive();
       log.info("Warmed up with {} checks against an internal validator", checks);
+      return checks;
     }
   }
 
-  private static Setup twinOf(Settings real, int validatorPort) {
-    List<String> urls =
-        real.validator().urls().stream()
-            .map(
-                url ->
-                    ValidatorUrl.parse(url).protocol() == ValidatorUrl.Protocol.HTTP
-                        ? "http"
-                        : "h2c")
-            .distinct()
-            .map(scheme -> scheme + "://127.0.0.1:" + validatorPort + "/")
-            .toList();
-    return Setup.of(
-        Map.of(
-            "LISTEN_ADDR",
-            "127.0.0.1:0",
-            "BACKEND_NAME",
-            "warm-up",
-            "management.server.port",
-            -1,
-            "checkgate.validator.urls",
-            urls.isEmpty() ? "http://127.0.0.1:" + validatorPort : String.join(",", urls),
-            "checkgate.validator.timeout",
-            "5s",
-            "checkgate.sla",
-            "6s",
-            "checkgate.rate-limit.per-second",
-            1_000_000,
-            "checkgate.response",
-            real.response().name()));
+  private long drive() {
+    if (real.tls().callers() != null || real.tls().validators() != null) {
+      bundles.registerBundle(BUNDLE, ThrowawayBundle.create());
+    }
+    Gateway twin = resources.add(new Gateway(twinSetup(), loops));
+    HttpClient http2 = caller(twin, true);
+    HttpClient http1 = caller(twin, false);
+    long end = System.nanoTime() + real.settings().warmUp().toNanos();
+    return Flux.range(0, Integer.MAX_VALUE)
+        .takeUntil(n -> System.nanoTime() - end > 0)
+        .flatMap(n -> post(n % 4 == 0 ? http1 : http2), CALLERS)
+        .filter(status -> status == 200)
+        .count()
+        .blockOptional()
+        .orElseThrow();
   }
 
-  private static DisposableServer validator(EventLoops loops) {
-    return HttpServer.create()
-        .runOn(loops.group())
-        .host("127.0.0.1")
-        .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
-        .http2Settings(spec -> spec.maxConcurrentStreams(4096).initialWindowSize(1 << 22))
-        // Opening connections is the first thing that real load makes the gateway do.
-        .maxKeepAliveRequests(10)
-        .handle(
-            (request, response) ->
-                request
-                    .receive()
-                    .then()
-                    .then(
-                        response
-                            .header("content-type", "application/json")
-                            .sendString(Mono.just("{\"valid\":true}"))
-                            .then()))
-        .bindNow();
+  private Setup twinSetup() {
+    List<String> urls = real.settings().validator().urls();
+    var protocols =
+        urls.stream().map(url -> ValidatorUrl.parse(url).protocol()).distinct().toList();
+    Map<String, Object> settings = new HashMap<>();
+    settings.put("LISTEN_ADDR", "127.0.0.1:0");
+    settings.put("BACKEND_NAME", real.name());
+    settings.put("management.server.port", -1);
+    settings.put(
+        "checkgate.validator.urls",
+        urls.isEmpty()
+            ? validator(Protocol.HTTP)
+            : String.join(",", protocols.stream().map(this::validator).toList()));
+    // Cold code is slow, and a warm-up that sheds or times out would warm the wrong path.
+    settings.put("checkgate.validator.timeout", "30s");
+    settings.put("checkgate.sla", "1h");
+    settings.put("checkgate.rate-limit.per-second", 1_000_000);
+    settings.put("checkgate.response", real.settings().response().name());
+    if (real.tls().callers() != null) {
+      settings.put("server.ssl.bundle", BUNDLE);
+    }
+    if (real.tls().validators() != null) {
+      settings.put("checkgate.validator.ssl-bundle", BUNDLE);
+    }
+    return Setup.of(settings, bundles);
   }
 
-  private static HttpClient caller(
-      HttpProtocol protocol, Gateway twin, EventLoops loops, Resources resources) {
+  /** Starts a validator that approves at once, and returns its URL. */
+  private String validator(Protocol protocol) {
+    HttpServer server =
+        HttpServer.create()
+            .runOn(loops.group())
+            .host("127.0.0.1")
+            .protocol(protocol == Protocol.H2C ? HttpProtocol.H2C : HttpProtocol.HTTP11)
+            .http2Settings(spec -> spec.maxConcurrentStreams(CALLERS).initialWindowSize(1 << 22))
+            // Opening connections is the first thing that real load makes the gateway do.
+            .maxKeepAliveRequests(10)
+            .handle(
+                (request, response) ->
+                    request
+                        .receive()
+                        .then(
+                            Mono.defer(
+                                () ->
+                                    response
+                                        .header("content-type", "application/json")
+                                        .sendString(Mono.just("{\"valid\":true}"))
+                                        .then())));
+    if (protocol == Protocol.HTTPS) {
+      server =
+          server
+              .protocol(HttpProtocol.H2, HttpProtocol.HTTP11)
+              .secure(spec -> spec.sslContext(tls.forServer(BUNDLE, ClientAuth.NONE)));
+    }
+    DisposableServer bound = server.bindNow();
+    resources.add(bound::disposeNow);
+    String host = protocol == Protocol.HTTPS ? "localhost" : "127.0.0.1";
+    return protocol.name().toLowerCase(Locale.ROOT) + "://" + host + ":" + bound.port();
+  }
+
+  private HttpClient caller(Gateway twin, boolean http2) {
     ConnectionProvider pool =
         ConnectionProvider.builder("warm-up")
-            .maxConnections(protocol == HttpProtocol.H2C ? 4 : CALLERS)
+            .maxConnections(http2 ? 4 : CALLERS)
             .pendingAcquireMaxCount(CALLERS)
             .build();
     resources.add(() -> pool.disposeLater().block());
-    return HttpClient.create(pool)
-        .runOn(loops.group())
-        .protocol(protocol)
-        .remoteAddress(twin::address)
-        .responseTimeout(Duration.ofSeconds(10))
-        .headers(headers -> headers.set("content-type", "application/json"));
+    HttpClient client =
+        HttpClient.create(pool)
+            .runOn(loops.group())
+            .host("localhost")
+            .port(twin.address().getPort())
+            .headers(headers -> headers.set("content-type", "application/json"));
+    if (real.tls().callers() == null) {
+      return client.protocol(http2 ? HttpProtocol.H2C : HttpProtocol.HTTP11);
+    }
+    return client
+        .protocol(http2 ? HttpProtocol.H2 : HttpProtocol.HTTP11)
+        .secure(spec -> spec.sslContext(tls.forClient(BUNDLE, http2)));
   }
 
   private static Mono<Integer> post(HttpClient client) {

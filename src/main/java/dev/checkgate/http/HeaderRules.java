@@ -4,6 +4,8 @@ import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 import static io.netty.handler.codec.http.HttpHeaderNames.VIA;
 
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Reason;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -20,6 +22,11 @@ import reactor.netty.http.server.HttpServerRequest;
 /** Which headers cross the gateway, and what it adds. */
 final class HeaderRules {
   static final AsciiString REQUEST_ID = AsciiString.cached("x-request-id");
+
+  static final Outcome BAD_DEADLINE =
+      new Outcome.Refused(
+          Reason.BAD_REQUEST,
+          "X-Timeout-Ms and x-envoy-expected-rq-timeout-ms must be numbers of milliseconds.");
 
   private static final AsciiString FORWARDED_FOR = AsciiString.cached("x-forwarded-for");
   private static final AsciiString FORWARDED_HOST = AsciiString.cached("x-forwarded-host");
@@ -61,18 +68,14 @@ final class HeaderRules {
     return new UUID(version4, (random.nextLong() >>> 2) | Long.MIN_VALUE).toString();
   }
 
-  /**
-   * The shortest time that the caller's deadline headers allow.
-   *
-   * @throws IllegalArgumentException if one is not a number
-   */
+  /** The shortest time that the caller's deadline headers allow, or -1 if one is not a number. */
   static long callersLimitNanos(HttpHeaders headers) {
     long limit = Long.MAX_VALUE;
     for (AsciiString name : DEADLINES) {
       for (var values = headers.valueStringIterator(name); values.hasNext(); ) {
         for (String value : values.next().split(",", -1)) {
           if (!NUMBER.matcher(value.strip()).matches()) {
-            throw new IllegalArgumentException(name + " must be a number of milliseconds.");
+            return -1;
           }
           long millis = (long) Math.max(0, Double.parseDouble(value));
           // To Envoy, zero means no timeout.

@@ -10,10 +10,12 @@ import io.netty.handler.codec.http2.DefaultHttp2GoAwayFrame;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2FrameCodec;
 import io.netty.handler.flush.FlushConsolidationHandler;
+import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ReactorHttpHandlerAdapter;
 import reactor.netty.ConnectionObserver;
@@ -37,16 +39,25 @@ public final class TrafficServer implements AutoCloseable {
   private final DisposableServer server;
 
   /** What the server's limits follow from. */
-  public record Options(InetSocketAddress address, int maxConcurrent, Duration uploadTimeout) {}
+  public record Options(
+      InetSocketAddress address,
+      int maxConcurrent,
+      Duration uploadTimeout,
+      @Nullable SslContext tls) {}
 
   public TrafficServer(Options options, EventLoops loops, BodyBudget budget, HttpHandler handler) {
     // More streams than slots: a check over the limit is to be refused, not queued at its caller.
     int streams = Math.max(4096, 2 * options.maxConcurrent());
+    SslContext tls = options.tls();
+    HttpServer plain = HttpServer.create().protocol(HttpProtocol.HTTP11, HttpProtocol.H2C);
     server =
-        HttpServer.create()
+        (tls == null
+                ? plain
+                : plain
+                    .protocol(HttpProtocol.HTTP11, HttpProtocol.H2)
+                    .secure(spec -> spec.sslContext(tls)))
             .runOn(loops.group())
             .bindAddress(options::address)
-            .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
             .maxConnections(MAX_CONNECTIONS)
             .idleTimeout(IDLE_TIMEOUT)
             .httpRequestDecoder(

@@ -22,6 +22,7 @@ final class AnswerWatch extends ChannelInboundHandlerAdapter {
   private final Channel channel;
   private boolean inInterimAnswer;
   private boolean turnedAway;
+  private boolean sawEnd;
 
   private AnswerWatch(Channel channel) {
     this.channel = channel;
@@ -33,11 +34,19 @@ final class AnswerWatch extends ChannelInboundHandlerAdapter {
       watch = new AnswerWatch(channel);
       channel.pipeline().addBefore(NettyPipeline.ReactiveBridge, NAME, watch);
     }
+    watch.sawEnd = false;
     return watch;
   }
 
   Channel channel() {
     return channel;
+  }
+
+  /**
+   * Reactor Netty also completes a body when the write fails beside an early, unfinished answer.
+   */
+  boolean sawEnd() {
+    return sawEnd;
   }
 
   /** HTTP/2's proofs: the stream was refused, lay beyond a GOAWAY, or was never opened. */
@@ -59,6 +68,7 @@ final class AnswerWatch extends ChannelInboundHandlerAdapter {
       ReferenceCountUtil.release(message);
       context.read();
     } else {
+      sawEnd |= message instanceof LastHttpContent;
       context.fireChannelRead(message);
     }
   }

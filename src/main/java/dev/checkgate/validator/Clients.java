@@ -32,14 +32,13 @@ final class Clients implements AutoCloseable {
   /** A connection may outlast the check that asked for it, and serve the next. */
   private static final Duration LEAST_CONNECT_TIME = Duration.ofSeconds(2);
 
-  private final ValidatorUrl url;
   private final Endpoint.Options options;
   private final List<ConnectionProvider> pools = new ArrayList<>();
   private final IdentityHashMap<Scheduler, WebClient> http1 = new IdentityHashMap<>();
   private final IdentityHashMap<Scheduler, WebClient> http2 = new IdentityHashMap<>();
 
   Clients(ValidatorUrl url, Endpoint.Options options, ConnectionReuse reuse, EventLoops loops) {
-    this.url = url;
+
     this.options = options;
     loops.forEach(
         (loop, scheduler) -> {
@@ -59,7 +58,9 @@ final class Clients implements AutoCloseable {
   private HttpClient http1Client(ConnectionReuse reuse) {
     // Last in, first out: spare connections go idle and close instead of all staying lukewarm.
     var pool = pool().maxConnections(connections()).evictionPredicate(reuse::retiresHttp1).lifo();
-    return client(pool).protocol(HttpProtocol.HTTP11);
+    HttpClient client = client(pool).protocol(HttpProtocol.HTTP11);
+    Endpoint.Tls tls = options.tls();
+    return tls == null ? client : client.secure(spec -> spec.sslContext(tls.http1()));
   }
 
   private HttpClient http2Client() {
@@ -76,9 +77,12 @@ final class Clients implements AutoCloseable {
             .doOnChannelInit(
                 (observer, channel, remote) ->
                     channel.pipeline().addFirst(new FlushConsolidationHandler(256, true)));
-    return url.protocol() == Protocol.H2C
+    Endpoint.Tls tls = options.tls();
+    return tls == null
         ? client.protocol(HttpProtocol.H2C)
-        : client.protocol(HttpProtocol.H2, HttpProtocol.HTTP11);
+        : client
+            .protocol(HttpProtocol.H2, HttpProtocol.HTTP11)
+            .secure(spec -> spec.sslContext(tls.negotiating()));
   }
 
   /** A permit returns a moment before its connection does, so the pool has room for both. */
@@ -122,10 +126,8 @@ final class Clients implements AutoCloseable {
       // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
       client = client.option(EpollChannelOption.TCP_USER_TIMEOUT, connectMillis);
     }
-    if (url.protocol() == Protocol.HTTPS) {
-      client = client.secure();
-    }
-    // Loads the resolver's files and the trust store now, off the event loop.
+
+    // Loads the resolver's files now, off the event loop.
     client.warmup().block();
     return WebClient.builder()
         .clientConnector(new ReactorClientHttpConnector(client))

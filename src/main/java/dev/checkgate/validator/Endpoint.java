@@ -10,8 +10,11 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.EventLoops;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.validator.ValidatorUrl.Protocol;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http2.Http2StreamChannel;
+import io.netty.handler.ssl.SslContext;
 import io.netty.util.AsciiString;
 import java.time.Duration;
 import java.util.Objects;
@@ -21,6 +24,7 @@ import org.springframework.web.reactive.function.BodyExtractors;
 import org.springframework.web.reactive.function.client.ClientResponse;
 import reactor.core.publisher.Mono;
 import reactor.netty.Connection;
+import reactor.netty.NettyOutbound;
 import reactor.netty.http.client.HttpClientRequest;
 import reactor.netty.http.client.HttpClientResponse;
 
@@ -29,7 +33,11 @@ public final class Endpoint implements Checker, AutoCloseable {
   private static final AsciiString TIMEOUT_MS = AsciiString.cached("x-timeout-ms");
 
   /** What the pools and limits are sized from. */
-  public record Options(int maxConcurrent, Duration timeout, Duration idleTimeout, int maxBody) {}
+  public record Options(
+      int maxConcurrent, Duration timeout, Duration idleTimeout, int maxBody, @Nullable Tls tls) {}
+
+  /** The same certificates twice: offering both protocols, and offering HTTP/1.1 alone. */
+  public record Tls(SslContext negotiating, SslContext http1) {}
 
   private final ValidatorUrl url;
   private final int maxBody;
@@ -57,7 +65,9 @@ public final class Endpoint implements Checker, AutoCloseable {
         .post()
         .uri(url.with(call.query()))
         .body((request, codecs) -> exchange.send(request))
-        .exchangeToMono(exchange::receive)
+        // Not exchangeToMono, which subscribes to the finished body a second time.
+        .exchangeToFlux(response -> exchange.receive(response).flux())
+        .next()
         .onErrorResume(error -> Mono.just(exchange.failed(error)))
         .doOnCancel(exchange::cancelled);
   }
@@ -67,7 +77,7 @@ public final class Endpoint implements Checker, AutoCloseable {
     clients.close();
   }
 
-  /** One attempt. Headers go through Netty's own objects: Spring's would copy them four times. */
+  /** One attempt. It uses the native request: Spring's would copy the headers four times. */
   private final class Exchange {
     private final Call call;
     private final long dueAt;
@@ -84,7 +94,7 @@ public final class Endpoint implements Checker, AutoCloseable {
       Channel channel = ((Connection) nativeRequest).channel();
       wire = nativeRequest;
       watch = AnswerWatch.on(channel);
-      if (tryHttp2 && channel.parent() == null) {
+      if (tryHttp2 && !(channel instanceof Http2StreamChannel)) {
         tryHttp2 = false;
       }
       HttpHeaders headers = nativeRequest.requestHeaders();
@@ -94,11 +104,12 @@ public final class Endpoint implements Checker, AutoCloseable {
           .set(HOST, url.target().getRawAuthority())
           .setInt(CONTENT_LENGTH, call.body().length)
           .setInt(TIMEOUT_MS, (int) Math.max(1, leftMillis));
-      return request.writeWith(Mono.just(request.bufferFactory().wrap(call.body())));
+      return ((NettyOutbound) nativeRequest).sendObject(Unpooled.wrappedBuffer(call.body())).then();
     }
 
     Mono<Outcome> receive(ClientResponse response) {
       var nativeResponse = (HttpClientResponse) Objects.requireNonNull(wire);
+      AnswerWatch seen = Objects.requireNonNull(watch);
       HttpHeaders headers = nativeResponse.responseHeaders();
       int status = nativeResponse.status().code();
       reuse.learnFrom(headers);
@@ -106,9 +117,13 @@ public final class Endpoint implements Checker, AutoCloseable {
       long declared = length == null || status == 304 ? -1 : Long.parseLong(length);
       return Body.collect(
               response.body(BodyExtractors.toDataBuffers()), declared, maxBody, call.memory())
-          .<Outcome>map(body -> new Outcome.Answered(status, headers, body))
+          .map(
+              body ->
+                  seen.sawEnd()
+                      ? new Outcome.Answered(status, headers, body)
+                      : TransportFaults.BROKEN)
           // Left open, WebClient would read a refused answer to its end before reporting it.
-          .doOnError(error -> Objects.requireNonNull(watch).channel().close());
+          .doOnError(error -> seen.channel().close());
     }
 
     Outcome failed(Throwable error) {

@@ -29,7 +29,7 @@ final class TransportFaults {
       new Outcome.Failed(
           VALIDATOR_UNREACHABLE, "The validator did not take the check.", Health.UNKNOWN, false);
 
-  private static final Outcome BROKEN =
+  static final Outcome BROKEN =
       new Outcome.Failed(
           VALIDATOR_BROKEN, "The answer was cut off or malformed.", Health.FAILED, true);
 

@@ -1,0 +1,95 @@
+package dev.checkgate.tls;
+
+import io.netty.handler.ssl.ApplicationProtocolConfig;
+import io.netty.handler.ssl.ApplicationProtocolConfig.SelectedListenerFailureBehavior;
+import io.netty.handler.ssl.ApplicationProtocolConfig.SelectorFailureBehavior;
+import io.netty.handler.ssl.ApplicationProtocolNames;
+import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import java.util.function.Function;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.ssl.SslOptions;
+
+/** Builds Netty's contexts from named bundles, and again whenever a bundle's files change. */
+public final class TlsContexts {
+  private static final Logger log = LoggerFactory.getLogger(TlsContexts.class);
+  private static final String[] BOTH = {
+    ApplicationProtocolNames.HTTP_2, ApplicationProtocolNames.HTTP_1_1
+  };
+
+  private final SslBundles bundles;
+
+  public TlsContexts(SslBundles bundles) {
+    this.bundles = bundles;
+  }
+
+  public SslContext forServer(String name, ClientAuth clientAuth) {
+    return following(
+        name,
+        bundle -> {
+          if (bundle.getStores().getKeyStore() == null) {
+            throw new IllegalArgumentException("the bundle '" + name + "' has no keystore");
+          }
+          // The JDK's own authorities would admit anyone who holds a public certificate.
+          if (clientAuth != ClientAuth.NONE && bundle.getStores().getTrustStore() == null) {
+            throw new IllegalArgumentException(
+                "client-auth needs a truststore in the bundle '" + name + "'");
+          }
+          var builder = SslContextBuilder.forServer(bundle.getManagers().getKeyManagerFactory());
+          return build(builder.clientAuth(clientAuth), bundle, BOTH);
+        });
+  }
+
+  /**
+   * A context that verifies the certificate and the host name.
+   *
+   * @param name null for the JDK's own authorities and no client certificate
+   */
+  public SslContext forClient(@Nullable String name, boolean offerHttp2) {
+    String[] protocols = offerHttp2 ? BOTH : new String[] {ApplicationProtocolNames.HTTP_1_1};
+    Function<SslBundle, SslContext> factory =
+        bundle ->
+            build(
+                SslContextBuilder.forClient()
+                    .keyManager(bundle.getManagers().getKeyManagerFactory())
+                    .endpointIdentificationAlgorithm("HTTPS"),
+                bundle,
+                protocols);
+    return name == null ? factory.apply(SslBundle.systemDefault()) : following(name, factory);
+  }
+
+  private SslContext following(String name, Function<SslBundle, SslContext> factory) {
+    var context = new RenewableContext(factory.apply(bundles.getBundle(name)));
+    bundles.addBundleUpdateHandler(
+        name,
+        bundle -> {
+          context.renew(factory.apply(bundle));
+          log.info("New connections use the renewed SSL bundle '{}'", name);
+        });
+    return context;
+  }
+
+  private static SslContext build(SslContextBuilder builder, SslBundle bundle, String[] protocols) {
+    try {
+      return builder
+          .trustManager(bundle.getManagers().getTrustManagerFactory())
+          .protocols(bundle.getOptions().getEnabledProtocols())
+          .ciphers(SslOptions.asSet(bundle.getOptions().getCiphers()))
+          .applicationProtocolConfig(
+              new ApplicationProtocolConfig(
+                  ApplicationProtocolConfig.Protocol.ALPN,
+                  SelectorFailureBehavior.NO_ADVERTISE,
+                  SelectedListenerFailureBehavior.ACCEPT,
+                  protocols))
+          .build();
+    } catch (SSLException unusable) {
+      throw new IllegalArgumentException(unusable);
+    }
+  }
+}

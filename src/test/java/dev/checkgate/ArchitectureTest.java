@@ -1,0 +1,56 @@
+package dev.checkgate;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.checkgate");
+
+  @ParameterizedTest(name = "{0} uses only {1}")
+  @CsvSource({
+    "check, check",
+    "stand, stand",
+    "tls, tls",
+    "admission, check",
+    "validator, check",
+    "blocking, check",
+    "http, check",
+    "telemetry, check",
+    "answer, check stand",
+    "simulator, check stand",
+    "load, stand",
+    "gateway, check stand tls admission validator blocking http telemetry answer",
+  })
+  void packagesPointOneWay(String from, String allowed) {
+    String[] packages =
+        Stream.of((from + " " + allowed).split(" "))
+            .map(name -> "dev.checkgate." + name + "..")
+            .toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage("dev.checkgate." + from + "..")
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.checkgate..").and(not(resideInAnyPackage(packages))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void noPackageIsInACycle() {
+    slices().matching("dev.checkgate.(*)").should().beFreeOfCycles().check(CLASSES);
+  }
+}

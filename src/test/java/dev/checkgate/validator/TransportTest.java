@@ -1,0 +1,191 @@
+package dev.checkgate.validator;
+
+import static dev.checkgate.support.TestGateway.assertProblem;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.support.Http2Wire;
+import dev.checkgate.support.Http2Wire.Frame;
+import dev.checkgate.support.TestGateway;
+import dev.checkgate.support.Wire;
+import io.netty.handler.codec.http2.Http2Error;
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Validators that misbehave on the wire, scripted byte by byte. */
+class TransportTest {
+  private static final String OK = "HTTP/1.1 200 OK\nContent-Length: 2\n\nok";
+
+  @AutoClose private final ServerSocket listener = Wire.listen();
+
+  TransportTest() throws IOException {}
+
+  private TestGateway gateway(String scheme, String... more) {
+    String url = "validator.urls=" + scheme + "://127.0.0.1:" + listener.getLocalPort() + "/";
+    return new TestGateway(Stream.concat(Stream.of(url), Stream.of(more)).toArray(String[]::new));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"http", "h2c", "https"})
+  void noConnectionIsUnreachable(String scheme) throws Exception {
+    try (var gateway = gateway(scheme)) {
+      listener.close();
+      assertProblem(gateway.post("{}"), 502, "validator-unreachable");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "not http at all\n\n",
+        "HTTP/1.1 200 OK\nContent-Le",
+        "HTTP/1.1 200 OK\nContent-Length: 500\n\n{\"valid\":tr",
+        "HTTP/1.1 200 OK\nContent-Length: many\n\n{}",
+        "HTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n2\n{}\n",
+        "HTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n2\n{}\nzz\n",
+        "HTTP/1.1 101 Switching Protocols\nUpgrade: websocket\n\n"
+      })
+  void aCutOrMalformedAnswerIsBrokenAndNotResent(String answer) throws Exception {
+    try (var gateway = gateway("http")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Wire.accept(listener)) {
+        validator.message();
+        validator.send(answer);
+      }
+      assertProblem(pending.join(), 502, "validator-broken");
+      assertThat(gateway.metric("checkgate_resends_total")).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Content-Length: 5000\n\n", "Transfer-Encoding: chunked\n\n1000\n%s"})
+  void anAnswerPastTheLimitIsBrokenWithoutWaitingForItsEnd(String rest) throws Exception {
+    try (var gateway = gateway("http", "max-body=1KB")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Wire.accept(listener)) {
+        validator.message();
+        validator.send("HTTP/1.1 200 OK\n" + rest.replace("%s", "x".repeat(1025)));
+        assertProblem(pending.join(), 502, "validator-broken");
+        assertThat(validator.untilClosed()).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void anAnswerThatEndsWithItsConnectionIsWhole() throws Exception {
+    try (var gateway = gateway("http")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Wire.accept(listener)) {
+        validator.message();
+        validator.send("HTTP/1.0 200 OK\n\nall of it");
+      }
+      assertThat(pending.join().body()).isEqualTo("all of it");
+    }
+  }
+
+  @Test
+  void anInterimAnswerIsNeverTakenForTheVerdict() throws Exception {
+    try (var gateway = gateway("http")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Wire.accept(listener)) {
+        validator.message();
+        validator.send("HTTP/1.1 103 Early Hints\n\nHTTP/1.1 102 Processing\n\n" + OK);
+        assertThat(pending.join().body()).isEqualTo("ok");
+      }
+    }
+    try (var gateway = gateway("h2c")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Http2Wire.accept(listener)) {
+        int stream = validator.until(Frame::endsStream).stream();
+        validator.status(stream, 103).status(stream, 200).end(stream, "ok");
+        assertThat(pending.join().body()).isEqualTo("ok");
+      }
+    }
+  }
+
+  @Test
+  void theTimeoutCoversAnAnswerThatNeverEndsAndClosesItsConnection() throws Exception {
+    try (var gateway = gateway("http", "validator.timeout=2s")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Wire.accept(listener)) {
+        validator.message();
+        validator.send("HTTP/1.1 200 OK\nContent-Length: 9\n\n{");
+        assertProblem(pending.join(), 504, "timeout");
+        assertThat(validator.untilClosed()).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void anIdleConnectionIsDroppedUnlessKeepAliveAllowsIt() throws Exception {
+    try (var gateway = gateway("http", "validator.idle-timeout=0ms");
+        var caller = Wire.to(gateway.port())) {
+      String post = "POST /check HTTP/1.1\nHost: g\nContent-Length: 0\n\n";
+      caller.send(post);
+      try (var validator = Wire.accept(listener)) {
+        validator.message();
+        validator.send("HTTP/1.1 200 OK\nKeep-Alive: timeout=600, max=9\nContent-Length: 0\n\n");
+        caller.message();
+        Thread.sleep(20);
+        caller.send(post);
+        validator.message();
+        validator.send(OK);
+        assertThat(caller.message()).endsWith("ok");
+        assertThat(validator.untilClosed()).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void aRefusedStreamIsResent() throws Exception {
+    try (var gateway = gateway("h2c")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Http2Wire.accept(listener)) {
+        validator.reset(validator.until(Frame::endsStream).stream(), Http2Error.REFUSED_STREAM);
+        int again = validator.until(Frame::endsStream).stream();
+        validator.status(again, 200).end(again, "ok");
+        assertThat(pending.join().body()).isEqualTo("ok");
+      }
+    }
+  }
+
+  @Test
+  void onlyTheStreamBeyondAGoAwayIsResent() throws Exception {
+    try (var gateway = gateway("h2c");
+        var caller = Http2Wire.to(gateway.port())) {
+      caller.open(1).end(1, "processed");
+      try (var first = Http2Wire.accept(listener)) {
+        int processed = first.until(Frame::endsStream).stream();
+        caller.open(3).end(3, "beyond");
+        first.until(Frame::endsStream);
+        first.goAway(processed);
+        try (var second = Http2Wire.accept(listener)) {
+          Frame resent = second.until(Frame::endsStream);
+          assertThat(resent.payload()).asString().isEqualTo("beyond");
+          second.status(resent.stream(), 200).end(resent.stream(), "");
+          assertThat(caller.statusOf(3)).isEqualTo(200);
+        }
+      }
+      assertThat(caller.statusOf(1)).isEqualTo(502);
+      assertThat(gateway.metric("checkgate_resends_total")).isEqualTo(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"INTERNAL_ERROR", "NO_ERROR", "CANCEL"})
+  void anyOtherResetIsBroken(Http2Error error) throws Exception {
+    try (var gateway = gateway("h2c")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Http2Wire.accept(listener)) {
+        int stream = validator.until(Frame::endsStream).stream();
+        validator.status(stream, 200).data(stream, "{\"valid\":tr").reset(stream, error);
+        assertProblem(pending.join(), 502, "validator-broken");
+      }
+    }
+  }
+}
