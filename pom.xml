@@ -23,6 +23,8 @@
     <spring-boot.run.arguments>demo</spring-boot.run.arguments>
     <!-- Bodies are byte arrays in records, and Netty reports a failed write through the channel. -->
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:FutureReturnValueIgnored:OFF</errorprone>
+    <!-- BlockHound needs the first. Short tests gain nothing from the optimizing compiler. -->
+    <test.jvm>-XX:+AllowRedefinitionToAddDeleteMethods -XX:TieredStopAtLevel=1 -Xmx512m</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -171,7 +173,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:+AllowRedefinitionToAddDeleteMethods -XX:TieredStopAtLevel=1 -Xmx512m</argLine>
+          <argLine>${test.jvm}</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -194,6 +196,20 @@
   </build>
 
   <profiles>
+    <!-- Also runs the *IT tests, which need HAProxy, Redis, Prometheus or Chromium. CI runs it. -->
+    <profile>
+      <id>programs</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <argLine>${test.jvm}</argLine>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The formatter check, Error Prone on all code and NullAway on the source. CI runs it. -->
     <profile>
       <id>lint</id>
