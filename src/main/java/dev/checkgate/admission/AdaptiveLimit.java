@@ -31,6 +31,7 @@ final class AdaptiveLimit {
   private double collapsedAt = NEVER;
   private double resumedAt = NEVER;
   private boolean overloaded;
+  private double ramp = 1;
   private double limitBeforeCollapse;
   private double resumeLimit;
 
@@ -42,11 +43,12 @@ final class AdaptiveLimit {
   }
 
   int limit() {
-    return (int) steering.limit();
+    return (int) Math.max(1, steering.limit() * ramp);
   }
 
   /** Notes that a check found no free slot. */
   void reached(double now) {
+    rampUp(now);
     if (phase == Phase.STEERING) {
       steering.liftIfUnused(now);
     }
@@ -55,9 +57,10 @@ final class AdaptiveLimit {
 
   /** Notes a call that was answered, turned away or timed out, and how many it was sent among. */
   void record(Health health, double latency, int inFlight, double now) {
+    rampUp(now);
     if (health == Health.HEALTHY) {
       pulse.answered(latency, now);
-      if (phase == Phase.COLLAPSED) {
+      if (collapsedAt > resumedAt) {
         resume(now);
       }
       phase = Phase.STEERING;
@@ -67,6 +70,13 @@ final class AdaptiveLimit {
     if (phase == Phase.STEERING) {
       slices.add(health, latency, inFlight, now);
       steer(now);
+    }
+  }
+
+  /** A careful restart spreads its first calls out, or they would queue in waves ever after. */
+  private void rampUp(double now) {
+    if (ramp < 1) {
+      ramp = Math.min(1, (now - resumedAt) / 0.8);
     }
   }
 
@@ -88,7 +98,8 @@ final class AdaptiveLimit {
     boolean limiting = steering.isLimiting(now);
     overloaded = surge || relapse || pulse.endedInAQueue();
     double proven = pulse.lastWorking(baseline.missed());
-    double working = Math.min(proven > 0 ? proven : inFlight / 4.0, steering.limit());
+    double guess = relapse || proven == 0 ? inFlight / 4.0 : 0;
+    double working = Math.min(Math.max(proven, guess), steering.limit());
     // If the load rose, what worked before still does. If it did not, capacity has fallen.
     boolean loadRose = limiting ? steering.limit() > 1.15 * working : surge;
     resumeLimit = working * (loadRose ? 0.85 : 0.5);
@@ -100,11 +111,12 @@ final class AdaptiveLimit {
   }
 
   /** The validator answers again. Unless load silenced it, it gets its old load back. */
-  void resume(double now) {
-    if (collapsedAt > resumedAt) {
-      resumedAt = now;
-      restart(lastWorking > 0 ? resumeLimit : limitBeforeCollapse, lastWorking, now);
-    }
+  private void resume(double now) {
+    boolean careful = lastWorking > 0;
+    pulse.forgetPeaks();
+    resumedAt = now;
+    ramp = careful ? 0 : 1;
+    restart(careful ? resumeLimit : limitBeforeCollapse, lastWorking, now);
   }
 
   /** Whether calls sent at the lowest limit have had their chance, and none was answered. */

@@ -5,6 +5,9 @@ final class Baseline {
   /** The share of an unloaded answer's spare time that a queue may take. */
   private static final double QUEUE_SHARE = 0.25;
 
+  /** While every answer is quicker than this, the limit may grow whatever the baseline says. */
+  private static final double COMFORTABLE = 0.8;
+
   private boolean known;
   private double cost;
   private double spread;
@@ -33,6 +36,22 @@ final class Baseline {
     return Math.max(spread, window.spread()) / Math.sqrt(window.calls());
   }
 
+  /**
+   * What to multiply the calls in flight by to reach the target. Behind a queue, latency is in
+   * proportion to them.
+   */
+  double fit(Window window) {
+    if (!known) {
+      return 1 - window.missed() / 2;
+    }
+    double comfort = (1 - window.missed()) * Math.sqrt(COMFORTABLE / window.tail());
+    return Math.max(target() / window.cost(), window.missed() < 0.02 ? comfort : 0);
+  }
+
+  boolean isExceededBy(Window window) {
+    return window.cost() > target() + 1.5 * error(window) && fit(window) < 1;
+  }
+
   boolean showsNoQueue(Window window) {
     return known && window.cost() <= cost + allowance() / 3 + error(window);
   }
@@ -40,20 +59,26 @@ final class Baseline {
   /** Follows windows that cannot have queued, or whose queue did no harm. */
   void learn(Window window, boolean limiting) {
     boolean harmless = !limiting && window.missed() == 0;
-    if (known ? window.cost() + 4 * error(window) < cost : harmless) {
+    boolean firstSight = harmless || (limiting && window.missed() < 0.05);
+    if (known ? window.cost() + 4 * error(window) < cost : firstSight) {
       adopt(window);
     } else if (limiting ? window.cost() < cost + error(window) : harmless || showsNoQueue(window)) {
       moveTowards(window, 0.1);
     }
   }
 
-  /** Whether the answers, as opposed to the misses, look as if nothing queued. */
-  boolean answersAreUsual(Window window) {
-    return window.tail() < 0.85 || (known && window.latency() < latency + allowance() / 3);
+  /** Whether a minority of calls miss while the answers look as if nothing queued. */
+  boolean isPlainLoss(Window window) {
+    boolean usual = known && window.latency() < latency + allowance() / 3;
+    return window.missed() < 0.5 + 1 / Math.sqrt(window.calls()) && (usual || window.tail() < 0.85);
   }
 
-  boolean isInDoubt(Window window) {
+  boolean isBeatenBy(Window window) {
     return !known || window.cost() < cost;
+  }
+
+  void forget() {
+    known = false;
   }
 
   void adopt(Window window) {

@@ -44,6 +44,12 @@ final class Pulse {
     return misses * (1 - usualMissShare) >= 10 && now - missingSince >= 4.0 / 3;
   }
 
+  /** What worked before a collapse is no guide to the next one. */
+  void forgetPeaks() {
+    peakRate = rate;
+    peakUseful = useful;
+  }
+
   void forgetMisses() {
     misses = 0;
   }

@@ -75,6 +75,7 @@ public final class Slots implements Throttle {
 
   /** The time in which most answers have lately come; zero before the first. */
   synchronized long neededNanos() {
+    // Capped, so that a slow validator does not close the waiting room.
     return (long) Math.min(meanNanos + 1.5 * deviationNanos, 0.9 * timeout);
   }
 
@@ -116,13 +117,6 @@ public final class Slots implements Throttle {
   public synchronized void validatorLost(long failingSince, long now) {
     if (timeout > 0) {
       rule.undoCutsSince(failingSince / timeout, now / timeout);
-    }
-  }
-
-  @Override
-  public synchronized void serviceResumed(long now) {
-    if (timeout > 0) {
-      rule.resume(now / timeout);
     }
   }
 

@@ -9,9 +9,6 @@ import org.jspecify.annotations.Nullable;
 final class Steering {
   private static final double NEVER = Double.NEGATIVE_INFINITY;
 
-  /** While every answer is quicker than this, the limit may grow whatever the baseline says. */
-  private static final double COMFORTABLE = 0.8;
-
   /** A dip keeps this share of the load, to see whether load is what makes calls costly. */
   private static final double DIP = 0.7;
 
@@ -22,21 +19,19 @@ final class Steering {
 
   private final int ceiling;
   private final Baseline baseline;
+  private final Growth growth = new Growth();
   private double limit;
   private double reachedAt = NEVER;
   private double strainedSince = NEVER;
-  private double limitBeforeStrain;
+  private double limitBeforeCuts;
 
-  /** For how long no queue has shown. Each unit doubles the step. */
-  private double boldness;
-
-  /** A level that worked before, which is approached by halves. */
-  private double heading;
-
+  /** The window before the dip that is under way, if one is. */
   private @Nullable Window beforeDip;
+
   private double limitAfterDip;
-  private double highest;
   private double dippedAt = NEVER;
+  private double highestSinceDip;
+  private double excusedAt = NEVER;
 
   Steering(int ceiling, Baseline baseline) {
     this.ceiling = ceiling;
@@ -50,7 +45,7 @@ final class Steering {
 
   /** The limit before the present run of cuts, if that began after the given time. */
   double limitBefore(double time) {
-    return strainedSince > time ? Math.max(limit, limitBeforeStrain) : limit;
+    return strainedSince > time ? Math.max(limit, limitBeforeCuts) : limit;
   }
 
   void reached(double now) {
@@ -67,51 +62,50 @@ final class Steering {
     }
   }
 
-  /** Starts afresh from one limit, on the way to another. */
+  /** Starts afresh from one limit, on the way to a level that has worked. */
   void restart(double from, double towards, double now) {
     set(from);
-    heading = towards;
-    boldness = from < 0.7 * towards ? 1 : 0;
-    highest = from;
+    growth.restart(from, towards);
+    highestSinceDip = from;
     beforeDip = null;
     strainedSince = NEVER;
-    reachedAt = now;
+    reachedAt = limit < ceiling ? now : NEVER;
     dippedAt = now;
   }
 
   /** A window runs until its verdict is clear, or until more calls would add little. */
   boolean isConclusive(Window window) {
-    if (window.length() < 0.39 || window.calls() < (window.length() < 0.99 ? 30 : 8)) {
+    boolean brief = window.length() < 0.99;
+    if (window.length() < 0.39 || window.calls() < (brief ? 30 : 8)) {
       return false;
     }
     double error = baseline.error(window);
     boolean clear = Math.abs(window.cost() - baseline.target()) > 2.5 * error;
-    boolean ample = window.length() >= 0.99 && window.calls() * window.length() >= 150;
-    boolean coarseWillDo = baseline.isKnown() && beforeDip == null;
-    return ample || (clear && (coarseWillDo || error < 0.02));
+    boolean ample = !brief && window.calls() * window.length() >= 150;
+    boolean maySetBaseline = !baseline.isKnown() || strainedSince != NEVER || beforeDip != null;
+    return ample || (clear && (!maySetBaseline || error < 0.02));
   }
 
-  /** Returns whether the limit fell, so that calls sent until now say nothing about the new one. */
+  /**
+   * Returns whether the calls sent until now are to be forgotten, as after any cut.
+   *
+   * @param useful the calls in flight that are being answered, by Little's law
+   */
   boolean steer(Window last, double useful, double now) {
-    boolean limiting = now - reachedAt <= last.length() + 2;
     Window before = beforeDip;
     beforeDip = null;
     if (before != null && endDip(before, last, now)) {
       return true;
     }
-    if (!baseline.isKnown() && limiting && last.timedOut() < 0.7) {
-      baseline.adopt(last);
-    }
+    boolean limiting = now - reachedAt <= last.length() + 2;
     baseline.learn(last, limiting);
-    highest = Math.max(highest, Math.min(limit, last.inFlight()));
-    boolean doubtful = limiting && last.missed() > 0.03 && !baseline.showsNoQueue(last);
-    boolean stale = now - dippedAt > DIP_INTERVAL || last.inFlight() < DIP * highest - 1;
-    if (isStrained(last) && (limiting || last.missed() > 0)) {
-      return shrink(last, useful, limiting, stale, now);
+    highestSinceDip = Math.max(highestSinceDip, Math.min(limit, last.inFlight()));
+    if (baseline.isExceededBy(last) && (limiting || last.missed() > 0)) {
+      return shrink(last, useful, limiting, now);
     }
     strainedSince = NEVER;
-    if (doubtful && stale) {
-      limitBeforeStrain = limit;
+    if (limiting && !baseline.showsNoQueue(last) && isDipDue(last, now)) {
+      limitBeforeCuts = limit;
       dip(last, 1, now);
       return true;
     }
@@ -120,64 +114,61 @@ final class Steering {
     return false;
   }
 
-  private boolean isStrained(Window window) {
-    return window.cost() > baseline.target() + 1.5 * baseline.error(window) && factor(window) < 1;
-  }
-
-  /**
-   * Behind a queue, latency is in proportion to the calls in flight: scale one to fit the other.
-   */
-  private double factor(Window window) {
-    double comfort = (1 - window.missed()) * Math.sqrt(COMFORTABLE / window.tail());
-    return Math.max(baseline.target() / window.cost(), window.missed() < 0.02 ? comfort : 0);
-  }
-
   private void grow(Window last) {
     double inFlight = last.inFlight();
-    double step = inFlight * Math.min(1, factor(last) - 1);
-    if (!baseline.showsNoQueue(last)) {
-      boldness = Math.min(0, boldness);
+    double step = inFlight * Math.min(1, baseline.fit(last) - 1);
+    if (baseline.showsNoQueue(last)) {
+      step = Math.max(step, growth.step(last));
     } else {
-      boldness += Math.min(2, last.length());
-      double bold = inFlight * Math.min(0.4, 0.02 * Math.pow(2, boldness));
-      if (inFlight < 0.9 * heading) {
-        bold = Math.min(bold, heading - inFlight);
-      } else if (heading > 0) {
-        heading = 0;
-        boldness = 0;
-        bold = 0;
-      }
-      step = Math.max(step, bold);
+      growth.queueShowed();
     }
     // The root favours a gateway with a small share of the validator, so that shares even out.
     step += baseline.allowance() * Math.sqrt(inFlight);
+    // Carrying the fraction lets steps of less than a slot add up.
     set(Math.max(limit, inFlight + limit % 1 + step));
   }
 
-  private boolean shrink(Window last, double useful, boolean limiting, boolean stale, double now) {
+  private boolean shrink(Window last, double useful, boolean limiting, double now) {
     if (strainedSince == NEVER) {
       strainedSince = now;
-      limitBeforeStrain = limit;
+      limitBeforeCuts = limit;
     }
-    boldness = -1;
-    heading = 0;
+    growth.overshot(Math.min(useful, last.inFlight()));
     // A validator that turns calls away shows how many it takes.
     boolean turnedAway = last.timedOut() < last.missed() / 2;
-    double factor = turnedAway ? Math.min(1, (useful + 0.5) / last.inFlight()) : factor(last);
+    double fit = turnedAway ? Math.min(1, (useful + 0.5) / last.inFlight()) : baseline.fit(last);
     boolean glaring = last.cost() > baseline.target() + baseline.allowance();
     // Shedding does not start on less: a stall of the gateway spoils a timeout's worth of calls.
     double patience = !limiting ? 2 : glaring ? 0 : 4;
-    if (now - strainedSince > patience || (limiting && stale && !glaring && last.missed() > 0.03)) {
-      if (!limiting && !turnedAway && last.missed() < 0.5 && baseline.answersAreUsual(last)) {
-        baseline.adopt(last);
-        strainedSince = NEVER;
-        return false;
-      }
-      dip(last, factor, now);
-    } else if (limiting) {
-      cut(last, factor, now);
+    boolean lasting = now - strainedSince > patience;
+    if (!limiting && !lasting) {
+      return false;
     }
-    return limiting || beforeDip != null;
+    if (lasting && now - excusedAt < 10) {
+      baseline.forget(); // The last dip misled: the cost has gone on rising.
+    }
+    // With a handful of calls in flight, a dip would be slow and take a large bite.
+    if (!limiting && (last.inFlight() < 5 || (!turnedAway && baseline.isPlainLoss(last)))) {
+      baseline.adopt(last);
+      strainedSince = NEVER;
+      return false;
+    }
+    if (lasting
+        || !baseline.isKnown()
+        || ((!glaring || last.missed() == 0) && isDipDue(last, now))) {
+      dip(last, fit, now);
+    } else {
+      cut(last, fit, now);
+    }
+    return true;
+  }
+
+  /** A baseline that is too low would let small cuts add up unnoticed. */
+  private boolean isDipDue(Window last, double now) {
+    boolean sagged = last.inFlight() < DIP * highestSinceDip - 1;
+    boolean doubtful =
+        last.missed() > 0.03 || last.cost() > baseline.target() + baseline.allowance();
+    return doubtful && (sagged || now - dippedAt > DIP_INTERVAL);
   }
 
   private void cut(Window last, double factor, double now) {
@@ -185,40 +176,41 @@ final class Steering {
     reachedAt = now;
   }
 
-  private void dip(Window last, double factor, double now) {
+  private void dip(Window last, double factorAfterwards, double now) {
     beforeDip = last;
-    limitAfterDip = Math.min(limit, last.inFlight()) * factor;
+    limitAfterDip = Math.min(limit, last.inFlight()) * factorAfterwards;
     dippedAt = now;
-    highest = 0;
-    cut(last, Math.min(DIP, factor), now);
+    highestSinceDip = 0;
+    cut(last, Math.min(DIP, factorAfterwards), now);
   }
 
   /** Returns whether the dip has settled the limit. */
   private boolean endDip(Window before, Window during, double now) {
-    double chance = Math.max(0.02, 2 * Math.hypot(baseline.error(before), baseline.error(during)));
-    boolean helped = before.cost() - during.cost() > chance;
-    boolean unmoved = Math.abs(before.cost() - during.cost()) <= chance;
+    double chance =
+        Math.max(0.02, 1.75 * Math.hypot(baseline.error(before), baseline.error(during)));
+    double gain = before.cost() - during.cost();
     // A backlog of abandoned calls also costs the same at any load, until it is worked off.
-    boolean backlog = during.timedOut() > 0.7 && now - strainedSince < AdaptiveLimit.DRAIN_TIME;
-    if (unmoved && !backlog) {
+    boolean backlog = during.timedOut() > 0.6 && now - strainedSince < AdaptiveLimit.DRAIN_TIME;
+    if (Math.abs(gain) <= chance && !backlog) {
       during.extend(before);
       baseline.adopt(during);
-      restart(limitBeforeStrain, 0, now);
+      excusedAt = now;
+      restart(limitBeforeCuts, 0, now);
       return true;
     }
-    if (helped && baseline.isInDoubt(during)) {
+    if (gain > chance && baseline.isBeatenBy(during)) {
       baseline.adopt(during);
-      if (during.missed() > 0.1) {
-        limitBeforeStrain = limit;
+      if (during.missed() > 0.1) { // Less load may do better still.
+        limitBeforeCuts = limit;
         dip(during, 1, now);
         return true;
       }
     }
     baseline.learn(during, true);
-    if (isStrained(during)) {
+    if (baseline.isExceededBy(during)) {
       return false;
     }
-    restart(Math.max(limit, limitAfterDip), 0, now);
+    restart(Math.max(limit, limitAfterDip), growth.landmark(), now);
     return true;
   }
 

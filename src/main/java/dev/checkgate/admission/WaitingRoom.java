@@ -59,10 +59,12 @@ public final class WaitingRoom implements Checker {
     Deadline deadline = call.deadline();
     long patience;
     synchronized (slots) {
-      if (slots.free() <= promised) {
+      boolean free = slots.free() > promised;
+      if (!free) {
         slots.reached(deadline, deadline.now());
+        free = slots.free() > promised; // That lifts a limit which has long been unused.
       }
-      if (queue.isEmpty() && slots.free() > promised) {
+      if (free && queue.isEmpty()) {
         promised++;
         newestFirst = false;
         return enter(call);
@@ -125,9 +127,14 @@ public final class WaitingRoom implements Checker {
 
     Mono<Outcome> begin() {
       admittedAt = call.deadline().now();
+      boolean othersWait;
       synchronized (slots) {
         promised--;
         inFlight = slots.inFlight();
+        othersWait = !queue.isEmpty();
+      }
+      if (othersWait) {
+        admitWaiters(); // Until now, this check was counted both as promised and as in flight.
       }
       return next.check(call);
     }

@@ -7,7 +7,4 @@ public interface Throttle {
 
   /** A breaker opened on a validator that has been failing since the given time. */
   void validatorLost(long failingSince, long now);
-
-  /** A breaker closed while all others were open: the whole load is about to return. */
-  void serviceResumed(long now);
 }

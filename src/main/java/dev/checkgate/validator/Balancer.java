@@ -87,10 +87,7 @@ final class Balancer {
       throttle.validatorLost(validator.lastWellAt(), now);
       log.warn("Validator {} is failing ({}): its breaker is open", validator.name(), health);
     } else if (before == State.HALF_OPEN && after == State.CLOSED) {
-      validator.recover();
-      if (isOnlyOneClosed(validator)) {
-        throttle.serviceResumed(now);
-      }
+      validator.recover(now);
       log.info("Validator {} answers again: its breaker is closed", validator.name());
     }
   }
@@ -102,14 +99,5 @@ final class Balancer {
       }
     }
     return throttle.isExhausted(now) ? Alternative.NONE : Alternative.LOWER_LIMIT;
-  }
-
-  private boolean isOnlyOneClosed(Validator validator) {
-    for (Validator other : validators) {
-      if (!other.equals(validator) && other.state() == State.CLOSED) {
-        return false;
-      }
-    }
-    return true;
   }
 }

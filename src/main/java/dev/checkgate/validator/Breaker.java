@@ -82,16 +82,14 @@ final class Breaker {
   }
 
   private void addToSlice(Health health) {
-    if (calls++ == 0 && now - sliceStart < 0) {
-      sliceStart = now; // The clock may start anywhere, below zero too.
-    }
+    calls++;
     if (health == Health.FAILED) {
       failed++;
     } else if (health != Health.HEALTHY) {
       overloaded++;
     }
     int enough = alternative == Alternative.ANOTHER_VALIDATOR ? 1 : 3;
-    if (calls >= enough && now - sliceStart >= SLICE_NANOS) {
+    if (calls >= enough && Math.abs(now - sliceStart) >= SLICE_NANOS) {
       judgeSlice();
       sliceStart = now;
       calls = 0;

@@ -9,10 +9,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** One validator and what the balancer knows of it. It changes only under the balancer's lock. */
 public final class Validator {
-  /** The weight of one call in the moving averages. */
+  /** The weight of one call in the shares of failures. */
   private static final double WEIGHT = 0.05;
 
-  private static final double LATENCY_NANOS = 3e9;
+  /** Latency counts steeply, so it must move slowly, or load would slosh between validators. */
+  private static final long LATENCY_NANOS = MILLISECONDS.toNanos(3000);
 
   private static final long RECHECK_NANOS = MILLISECONDS.toNanos(1000);
   private static final long RECHECK_FAILED_NANOS = MILLISECONDS.toNanos(100);
@@ -25,11 +26,12 @@ public final class Validator {
   private volatile double latency;
   private double failureShare;
   private double penalty = 1;
-  private double quickShare;
+  private double fastFailureShare;
   private long lastEndedAt;
   private boolean lastFailed;
   private long lastCalledAt;
   private long lastWellAt;
+  private double latencyWhenWell;
   private long lastTimedAt;
   private long timedCalls;
 
@@ -62,7 +64,10 @@ public final class Validator {
     return (long) latency;
   }
 
-  /** Lower is better. Failing fast shortens neither the latency nor, in effect, the queue. */
+  /**
+   * Lower is better. The power moves load off a small validator before its queue reaches the
+   * timeout. The penalty makes up for the calls that a fast failure does not leave outstanding.
+   */
   double cost(double unknownLatency) {
     double nanos = latency > 0 ? latency : unknownLatency;
     double cube = nanos * nanos * nanos;
@@ -93,31 +98,43 @@ public final class Validator {
     if (health == Health.UNKNOWN) {
       return;
     }
-    if (health == Health.HEALTHY || health == Health.TIMED_OUT) {
-      double nanos = Math.max(1, now - startedAt) * (health == Health.HEALTHY ? 1 : 1.2);
-      double weight =
-          Math.max(1.0 / ++timedCalls, Math.min(0.3, (now - lastTimedAt) / LATENCY_NANOS));
+    lastFailed = health != Health.HEALTHY;
+    boolean failedFast = lastFailed && health != Health.TIMED_OUT;
+    if (!failedFast) {
+      // The answer to a call that timed out would have come later still.
+      double nanos = Math.max(1, now - startedAt) * (lastFailed ? 1.2 : 1);
+      double weight = Math.max(1.0 / ++timedCalls, weightOfGap(now - lastTimedAt, LATENCY_NANOS));
       double before = latency;
       latency = before + weight * (nanos - before);
       lastTimedAt = now;
     }
-    lastFailed = health != Health.HEALTHY;
-    failureShare += WEIGHT * ((lastFailed ? 1 : 0) - failureShare);
-    // 1.6 at 5% failing, 20 at 30%, and beyond any count of outstanding calls at 100%.
-    boolean quick = lastFailed && health != Health.TIMED_OUT;
-    quickShare +=
-        Math.max(WEIGHT, Math.min(0.3, (now - lastEndedAt) / 1e9)) * ((quick ? 1 : 0) - quickShare);
+    double weight = Math.max(WEIGHT, weightOfGap(now - lastEndedAt, RECHECK_NANOS));
     lastEndedAt = now;
-    penalty = Math.exp(12 * quickShare * quickShare);
+    failureShare += weight * ((lastFailed ? 1 : 0) - failureShare);
+    fastFailureShare += weight * ((failedFast ? 1 : 0) - fastFailureShare);
+    // 1.1 at 10%, 20 at 50%, and beyond any count of outstanding calls at 100%.
+    penalty = Math.exp(12 * fastFailureShare * fastFailureShare);
     if (isDoingWell()) {
       lastWellAt = startedAt;
+      latencyWhenWell = latency;
     }
   }
 
-  /** Forgets the outage once a trial call has succeeded. */
-  void recover() {
+  /** A call after a long gap says more than one of many, since all else is old. */
+  private static double weightOfGap(long gap, long memory) {
+    return Math.min(0.3, (double) gap / memory);
+  }
+
+  /**
+   * Forgets the outage once a trial call has succeeded. A brief one may have been this validator's
+   * own overload, so it keeps the latency that will spare it.
+   */
+  void recover(long now) {
+    if (now - lastWellAt > LATENCY_NANOS && latencyWhenWell > 0) {
+      latency = latencyWhenWell;
+    }
     failureShare = 0;
-    quickShare = 0;
+    fastFailureShare = 0;
     penalty = 1;
   }
 }

@@ -1,0 +1,67 @@
+package dev.checkgate.admission;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.checkgate.check.HeldChecker;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Reason;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
+import reactor.test.StepVerifier;
+import reactor.test.scheduler.VirtualTimeScheduler;
+
+class RateLimitTest {
+  private final VirtualTimeScheduler loop = VirtualTimeScheduler.create();
+  private int passed;
+
+  private RateLimit limit(int perSecond) {
+    return new RateLimit(
+        RateLimit.limiter(perSecond, () -> loop.now(NANOSECONDS)),
+        call -> {
+          passed++;
+          return Mono.just(HeldChecker.OK);
+        });
+  }
+
+  private void offer(RateLimit limit, int checks) {
+    for (int i = 0; i < checks; i++) {
+      limit.check(HeldChecker.call(loop)).subscribe();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1,1", "7,1", "500,50", "10005,1001"})
+  void passesABurstOfATenthOfASecondEvenAfterIdling(int perSecond, int burst) {
+    RateLimit limit = limit(perSecond);
+    loop.advanceTimeBy(Duration.ofMinutes(1));
+    offer(limit, 2 * burst);
+    assertThat(passed).isEqualTo(burst);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 7, 15, 500, 10005})
+  void holdsAnyRate(int perSecond) {
+    RateLimit limit = limit(perSecond);
+    for (int tick = 0; tick < 1000; tick++) {
+      offer(limit, 1 + perSecond / 80);
+      loop.advanceTimeBy(Duration.ofMillis(10));
+    }
+    assertThat(passed).isCloseTo(10 * perSecond, within(1 + perSecond / 50));
+  }
+
+  @Test
+  void refusesWithoutCallingTheNextStage() {
+    RateLimit limit = limit(1);
+    offer(limit, 1);
+    StepVerifier.create(limit.check(HeldChecker.call(loop)).cast(Outcome.Refused.class))
+        .expectNextMatches(refused -> refused.reason() == Reason.RATE_LIMITED)
+        .verifyComplete();
+    assertThat(passed).isOne();
+  }
+}

@@ -1,0 +1,177 @@
+package dev.checkgate.simulation;
+
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Checker;
+import dev.checkgate.check.Health;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Reason;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.Random;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/**
+ * A model of a validator, with the timeout in front of it. A test changes its fields as it runs.
+ */
+final class Server implements Checker {
+  enum Kind {
+    /** Workers behind an unbounded queue, which finish abandoned calls. */
+    POOL,
+    /** The same, but abandoned calls leave the queue. */
+    POOL_DROPPING,
+    /** All calls share the workers, so each extra one slows the rest. Abandoned calls run on. */
+    SHARING,
+    SHARING_DROPPING,
+    /** Answers 429 when every worker is busy. */
+    REJECTING
+  }
+
+  static final Outcome OK = status(200);
+  static final Outcome UNREACHABLE =
+      new Outcome.Failed(Reason.VALIDATOR_UNREACHABLE, "", Health.FAILED, false);
+  private static final Outcome BUSY = status(429);
+
+  private final Loop loop;
+  private final Random random;
+  private final Kind kind;
+  Latency latency;
+  int workers;
+
+  /** The share of calls that get the fault, or no answer ever if that is null. */
+  double faultShare;
+
+  Outcome fault;
+  int received;
+
+  private final ArrayDeque<Job> queue = new ArrayDeque<>();
+  private final PriorityQueue<Job> sharing =
+      new PriorityQueue<>(Comparator.comparingDouble(job -> job.doneAtProgress));
+  private int busy;
+  private double progress;
+  private double progressAt;
+  private Disposable nextDone = Disposables.disposed();
+
+  Server(Loop loop, Random random, Kind kind, Latency latency, double perSecond) {
+    this.loop = loop;
+    this.random = random;
+    this.kind = kind;
+    this.latency = latency;
+    this.workers = (int) Math.max(1, Math.round(perSecond * latency.mean()));
+  }
+
+  static Outcome status(int status) {
+    return new Outcome.Answered(status, EmptyHttpHeaders.INSTANCE, new byte[0]);
+  }
+
+  double capacity() {
+    return workers / latency.mean();
+  }
+
+  /** On-time answers a second if every worker were always busy and nothing ever queued. */
+  double best(double offered) {
+    return Math.min(offered * (1 - faultShare), capacity()) * latency.inTime();
+  }
+
+  @Override
+  public Mono<Outcome> check(Call call) {
+    return Mono.create(sink -> accept(new Job(call, sink)));
+  }
+
+  private void accept(Job job) {
+    received++;
+    if (random.nextDouble() < faultShare) {
+      if (fault != null) {
+        loop.after(0.001, () -> job.answer(fault));
+      }
+    } else if (kind == Kind.SHARING || kind == Kind.SHARING_DROPPING) {
+      advance();
+      job.doneAtProgress = progress + latency.next(random);
+      sharing.add(job);
+      plan();
+    } else if (kind == Kind.REJECTING && busy >= workers) {
+      loop.after(0.001, () -> job.answer(BUSY));
+    } else {
+      queue.add(job);
+      dispatch();
+    }
+  }
+
+  private void dispatch() {
+    while (busy < workers && !queue.isEmpty()) {
+      Job job = queue.poll();
+      if (!job.over || kind == Kind.POOL) {
+        busy++;
+        loop.after(
+            latency.next(random),
+            () -> {
+              busy--;
+              job.answer(OK);
+              dispatch();
+            });
+      }
+    }
+  }
+
+  private double speed() {
+    return Math.min(1, (double) workers / Math.max(1, sharing.size()));
+  }
+
+  private void advance() {
+    progress += (loop.seconds() - progressAt) * speed();
+    progressAt = loop.seconds();
+  }
+
+  private void plan() {
+    nextDone.dispose();
+    if (!sharing.isEmpty()) {
+      double left = Math.max(0, sharing.peek().doneAtProgress - progress);
+      nextDone =
+          loop.after(
+              left / speed(),
+              () -> {
+                advance();
+                Job done = sharing.poll();
+                plan();
+                done.answer(OK);
+              });
+    }
+  }
+
+  private final class Job {
+    final Call call;
+    final MonoSink<Outcome> sink;
+    final long sentAt;
+    double doneAtProgress;
+    boolean over;
+
+    Job(Call call, MonoSink<Outcome> sink) {
+      this.call = call;
+      this.sink = sink;
+      this.sentAt = call.deadline().now();
+      loop.after(call.deadline().budget() / 1e9, this::timeOut);
+    }
+
+    void timeOut() {
+      if (!over && kind == Kind.SHARING_DROPPING) {
+        advance();
+        sharing.remove(this);
+        plan();
+      }
+      Health health = call.deadline().shortenedByCaller() ? Health.UNKNOWN : Health.TIMED_OUT;
+      answer(new Outcome.Failed(Reason.TIMEOUT, "", health, true));
+    }
+
+    void answer(Outcome outcome) {
+      if (!over) {
+        over = true;
+        call.trace().called("model", call.deadline().now() - sentAt);
+        sink.success(outcome);
+      }
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package dev.checkgate.simulation;
+
+import dev.checkgate.admission.Slots;
+import dev.checkgate.admission.WaitingRoom;
+import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Health;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Reason;
+import dev.checkgate.check.Trace;
+import dev.checkgate.validator.Validator;
+import dev.checkgate.validator.Validators;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/** The real stages on default settings, between random arrivals and models of validators. */
+final class World {
+  static final double TIMEOUT_SECONDS = 0.25;
+  static final int CEILING = 2000;
+  private static final Duration SLA = Duration.ofMillis(300);
+  private static final Duration TIMEOUT = Duration.ofMillis(250);
+  private static final int TICKS_A_SECOND = 10;
+  private static final int TICKS = 120 * TICKS_A_SECOND;
+
+  final Loop loop = new Loop();
+  private final Random random;
+  private final List<Gateway> gateways = new ArrayList<>();
+  private final BodyBudget.Account memory = new BodyBudget(1).open();
+
+  /** Run with -Dsimulation.seed=N to see another world. */
+  World() {
+    random = new Random(Long.getLong("simulation.seed", 1));
+  }
+
+  Server server(Server.Kind kind, Latency latency, double perSecond) {
+    return new Server(loop, random, kind, latency, perSecond);
+  }
+
+  /** A validator that no load in these tests can fill. */
+  Server roomy(Latency latency) {
+    return server(Server.Kind.POOL, latency, 1_000_000);
+  }
+
+  Gateway gateway(double perSecond, Server... servers) {
+    Gateway gateway = new Gateway(perSecond, servers);
+    gateways.add(gateway);
+    return gateway;
+  }
+
+  void runUntil(double seconds) {
+    loop.runUntil(seconds);
+  }
+
+  /** Runs until the checks of that period have ended, and gives their on-time answers a second. */
+  double goodput(double from, double to) {
+    return gateways.stream().mapToDouble(gateway -> gateway.goodput(from, to)).sum();
+  }
+
+  /** Counts outcomes by when the check arrived. */
+  final class Gateway {
+    final Slots slots = new Slots(CEILING, true);
+    final Validators validators;
+    final WaitingRoom room;
+    double perSecond;
+
+    /** The share of callers who allow only 30 ms. */
+    double impatientShare;
+
+    private final int[] sent = new int[TICKS];
+    private final int[] onTime = new int[TICKS];
+    private final int[] shed = new int[TICKS];
+    private final int[] down = new int[TICKS];
+    final int[] limits = new int[TICKS];
+    private double nextArrival = loop.seconds();
+
+    private Gateway(double perSecond, Server[] servers) {
+      this.perSecond = perSecond;
+      List<Validator> members =
+          Arrays.stream(servers).map(server -> new Validator("model", server)).toList();
+      validators = new Validators(members, false, slots);
+      room = new WaitingRoom(slots, Duration.ofMillis(50), validators);
+      arriveLater();
+    }
+
+    private void arriveLater() {
+      nextArrival += perSecond == 0 ? 0.01 : random.nextExponential() / perSecond;
+      loop.after(
+          nextArrival - loop.seconds(),
+          () -> {
+            if (perSecond > 0) {
+              send();
+            }
+            arriveLater();
+          });
+    }
+
+    void send() {
+      int tick = tick(loop.seconds());
+      sent[tick]++;
+      limits[tick] = slots.limit();
+      Deadline deadline = Deadline.start(loop, SLA, TIMEOUT);
+      if (random.nextDouble() < impatientShare) {
+        deadline = deadline.atMost(30_000_000);
+      }
+      Call call =
+          new Call("", null, EmptyHttpHeaders.INSTANCE, new byte[0], deadline, memory, new Trace());
+      room.check(call).subscribe(outcome -> count(call, outcome, tick));
+    }
+
+    private void count(Call call, Outcome outcome, int tick) {
+      if (outcome.health() == Health.HEALTHY && call.deadline().elapsed() <= SLA.toNanos()) {
+        onTime[tick]++;
+      } else if (outcome instanceof Outcome.Refused refused) {
+        (refused.reason() == Reason.VALIDATOR_DOWN ? down : shed)[tick]++;
+      }
+    }
+
+    double goodput(double from, double to) {
+      return sum(onTime, from, to) / (to - from);
+    }
+
+    double onTimeShare(double from, double to) {
+      return sum(onTime, from, to) / sum(sent, from, to);
+    }
+
+    double shedShare(double from, double to) {
+      return sum(shed, from, to) / sum(sent, from, to);
+    }
+
+    double downShare(double from, double to) {
+      return sum(down, from, to) / sum(sent, from, to);
+    }
+
+    private double sum(int[] counts, double from, double to) {
+      runUntil(to + 0.3);
+      return Arrays.stream(counts, tick(from), tick(to)).sum();
+    }
+
+    private static int tick(double seconds) {
+      return (int) (seconds * TICKS_A_SECOND);
+    }
+  }
+}
