@@ -29,7 +29,7 @@ final class LoadReport {
     page.figure(Summary.percentOnTime(run), format("on time, within %.0f ms", run.slaMs()))
         .figure(
             format("%,.0f/s", run.onTime() / run.durationS()),
-            format("%,d on time of %,d sent", run.onTime(), run.sent()))
+            format("on time: %,d of %,d", run.onTime(), run.sent()))
         .figure(format("%,.0f ms", run.p50Ms()), "median")
         .figure(format("%,.0f ms", run.p99Ms()), "99th percentile")
         .figure(format("%,.0f ms", run.maxMs()), "slowest")

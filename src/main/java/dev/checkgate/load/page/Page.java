@@ -16,13 +16,14 @@ public final class Page {
       .card { background: #fff; border: 1px solid #dfe3ea; border-radius: 8px; overflow-x: auto; }
       .figure { flex: 1 1 150px; padding: 14px 18px; color: #596273; font-size: 13px; }
       .figure b { display: block; color: #1c2330; font-size: 27px; }
+      .card + .row { margin-top: 14px; }
       .chart { flex: 1 1 440px; }
       svg { display: block; width: 100%; height: auto; }
       table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
       th, td { padding: 8px 16px; text-align: right; vertical-align: top; }
       th:first-child { text-align: left; }
       thead th { color: #596273; font-size: 13px; vertical-align: bottom; }
-      tbody th { font-weight: 500; }
+      tbody th { font-weight: 500; white-space: nowrap; }
       tbody tr { border-top: 1px solid #eceef2; }
       td { white-space: nowrap; }
       small { display: block; color: #6f7888; font-size: 11px; }

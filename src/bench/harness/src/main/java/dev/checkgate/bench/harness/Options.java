@@ -52,7 +52,7 @@ final class Options {
       names = "--blocking-rates",
       split = ",",
       paramLabel = "N",
-      description = "Default: 1000,3000,5000,8000 or 1000,5000.")
+      description = "Default: 1000,2000,5000,8000 or 1000,5000.")
   private @Nullable List<Integer> blockingRates;
 
   @Option(
@@ -92,7 +92,7 @@ final class Options {
   List<Integer> rates(Scenario scenario) {
     List<Integer> chosen =
         scenario == Scenario.BLOCKING
-            ? choose(blockingRates, List.of(1000, 3000, 5000, 8000), List.of(1000, 5000))
+            ? choose(blockingRates, List.of(1000, 2000, 5000, 8000), List.of(1000, 5000))
             : choose(
                 rates,
                 List.of(1000, 2000, 3000, 4000, 5000, 6000, 8000),
