@@ -7,6 +7,8 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.nio.NioIoHandler;
@@ -42,6 +44,15 @@ public final class EventLoops implements AutoCloseable {
               watches.put(scheduler, watch);
               return watch;
             });
+  }
+
+  /**
+   * For a listening socket: epoll's default accepts one connection for each turn of a busy loop.
+   */
+  public static RecvByteBufAllocator acceptInBatches() {
+    return new ServerChannelRecvByteBufAllocator()
+        .respectMaybeMoreData(false)
+        .maxMessagesPerRead(64);
   }
 
   public EventLoopGroup group() {

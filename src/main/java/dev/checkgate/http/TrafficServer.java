@@ -4,6 +4,7 @@ import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.EventLoops;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http2.DefaultHttp2GoAwayFrame;
@@ -47,7 +48,11 @@ public final class TrafficServer implements AutoCloseable {
 
   public TrafficServer(Options options, EventLoops loops, BodyBudget budget, HttpHandler handler) {
     // More streams than slots: a check over the limit is to be refused, not queued at its caller.
-    int streams = Math.max(4096, 2 * options.maxConcurrent());
+    this(options, Math.max(4096, 2 * options.maxConcurrent()), loops, budget, handler);
+  }
+
+  TrafficServer(
+      Options options, int streams, EventLoops loops, BodyBudget budget, HttpHandler handler) {
     SslContext tls = options.tls();
     HttpServer plain = HttpServer.create().protocol(HttpProtocol.HTTP11, HttpProtocol.H2C);
     server =
@@ -58,6 +63,7 @@ public final class TrafficServer implements AutoCloseable {
                     .secure(spec -> spec.sslContext(tls)))
             .runOn(loops.group())
             .bindAddress(options::address)
+            .option(ChannelOption.RECVBUF_ALLOCATOR, EventLoops.acceptInBatches())
             .maxConnections(MAX_CONNECTIONS)
             .idleTimeout(IDLE_TIMEOUT)
             .httpRequestDecoder(

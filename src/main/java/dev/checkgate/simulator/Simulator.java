@@ -9,6 +9,7 @@ import dev.checkgate.check.EventLoops;
 import dev.checkgate.stand.StandFormat;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.flush.FlushConsolidationHandler;
@@ -51,6 +52,7 @@ public final class Simulator implements AutoCloseable {
         HttpServer.create()
             .runOn(loops.group())
             .bindAddress(() -> address)
+            .option(ChannelOption.RECVBUF_ALLOCATOR, EventLoops.acceptInBatches())
             .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
             .httpRequestDecoder(spec -> spec.h2cMaxContentLength(MAX_BODY).maxHeaderSize(64 << 10))
             .http2Settings(

@@ -57,6 +57,10 @@ public final class StubValidator implements AutoCloseable {
       answer(200, body);
     }
 
+    public void hangUp() {
+      response.withConnection(connection -> connection.channel().close());
+    }
+
     public boolean isCancelled() {
       return cancelled;
     }

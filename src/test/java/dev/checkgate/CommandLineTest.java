@@ -1,0 +1,96 @@
+package dev.checkgate;
+
+import static dev.checkgate.support.TestGateway.HTTP1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.support.CheckgateProcess;
+import dev.checkgate.support.StubValidator;
+import dev.checkgate.support.TestGateway;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+class CommandLineTest {
+  private static final String READY = "checks at (\\S+),";
+
+  @Test
+  void theDemosCurlLineWorks() throws Exception {
+    try (var demo = new CheckgateProcess(Map.of("BACKEND_NAME", "gate-7"), "demo")) {
+      String[] bodyAndUrl = demo.await("curl .* -d '(.*)").split("' ", 2);
+      var answer = TestGateway.json(post(bodyAndUrl[1], bodyAndUrl[0]).join());
+      assertThat(answer.get("request_id").asString()).isEqualTo("hello");
+      assertThat(answer.get("backend").asString()).isEqualTo("gate-7");
+    }
+  }
+
+  @Test
+  void aWrongSettingStopsStartUpInAFewLines(@TempDir Path folder) throws Exception {
+    Path broken = Files.writeString(folder.resolve("a.yml"), "checkgate:\n  sla: [\n");
+    assertRefused("checkgate.validator.urls is not set");
+    assertRefused("--checkgate.sla is not of the form", "--checkgate.sla", "1s");
+    assertRefused("line 3", "--spring.config.import=" + broken);
+    try (var taken = new StubValidator()) {
+      assertRefused(
+          "LISTEN_ADDR: cannot listen",
+          "--checkgate.validator.urls=" + taken.url("http"),
+          "--LISTEN_ADDR=127.0.0.1:" + taken.port());
+    }
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void sigtermDrainsAndAnswersWhatWasAccepted() throws Exception {
+    try (var validator = new StubValidator().hold();
+        var gateway =
+            new CheckgateProcess(
+                Map.of(),
+                "--checkgate.validator.urls=" + validator.url("http"),
+                "--checkgate.drain=0s")) {
+      var answer = post(gateway.await(READY), "accepted");
+      var check = validator.next();
+      gateway.terminate();
+      gateway.await("(Draining)");
+      check.echo();
+      assertThat(answer.join().body()).isEqualTo("accepted");
+      assertThat(gateway.exitCode()).isEqualTo(143);
+    }
+  }
+
+  @Test
+  void aBlockedStandardOutputStallsNoCheck() throws Exception {
+    try (var validator = new StubValidator();
+        var gateway =
+            new CheckgateProcess(
+                Map.of(),
+                "--checkgate.validator.urls=" + validator.url("http"),
+                "--logging.level.reactor.netty=DEBUG")) {
+      String url = gateway.await(READY);
+      // Nobody reads on, and each check logs kilobytes: far more than the pipe and queue hold.
+      for (int i = 0; i < 300; i++) {
+        assertThat(post(url, "{}").join().statusCode()).isEqualTo(200);
+      }
+    }
+  }
+
+  private static void assertRefused(String because, String... arguments) throws Exception {
+    try (var gateway = new CheckgateProcess(Map.of(), arguments)) {
+      assertThat(gateway.restOfOutput()).contains(because).doesNotContain("\tat ");
+      assertThat(gateway.exitCode()).isEqualTo(2);
+    }
+  }
+
+  private static CompletableFuture<HttpResponse<String>> post(String url, String body) {
+    var request = HttpRequest.newBuilder(URI.create(url)).POST(BodyPublishers.ofString(body));
+    return HTTP1.sendAsync(request.build(), BodyHandlers.ofString());
+  }
+}

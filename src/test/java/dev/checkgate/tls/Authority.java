@@ -1,0 +1,47 @@
+package dev.checkgate.tls;
+
+import io.netty.pkitesting.CertificateBuilder;
+import io.netty.pkitesting.X509Bundle;
+import java.time.Duration;
+import java.time.Instant;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreDetails;
+
+/** A private certificate authority. */
+final class Authority {
+  final X509Bundle root;
+
+  Authority(String name) throws Exception {
+    root =
+        lasting(Duration.ofDays(1))
+            .subject("CN=" + name)
+            .setIsCertificateAuthority(true)
+            .buildSelfSigned();
+  }
+
+  X509Bundle issue(String host) throws Exception {
+    return issue(host, Duration.ofDays(1));
+  }
+
+  X509Bundle issue(String host, Duration validFor) throws Exception {
+    return lasting(validFor).subject("CN=" + host).addSanDnsName(host).buildIssuedBy(root);
+  }
+
+  /** A bundle that trusts this authority and shows that certificate, if any. */
+  SslBundle trustedBy(X509Bundle own) {
+    var key =
+        own == null
+            ? null
+            : PemSslStoreDetails.forCertificate(own.getCertificatePathPEM())
+                .withPrivateKey(own.getPrivateKeyPEM());
+    return SslBundle.of(
+        new PemSslStoreBundle(key, PemSslStoreDetails.forCertificate(root.getCertificatePEM())));
+  }
+
+  private static CertificateBuilder lasting(Duration validFor) {
+    return new CertificateBuilder()
+        .notBefore(Instant.now().minus(Duration.ofDays(2)))
+        .notAfter(Instant.now().plus(validFor));
+  }
+}
