@@ -68,6 +68,9 @@ final class DemoCommand implements Callable<Integer> {
     gateway
         .managementAddress()
         .ifPresent(
-            at -> System.out.printf("Metrics: http://%s/metrics%n%n", Launcher.reachable(at)));
+            at ->
+                System.out.printf(
+                    "Status page: http://%1$s/%nMetrics:     http://%1$s/metrics%n%n",
+                    Launcher.reachable(at)));
   }
 }

@@ -35,12 +35,15 @@ final class ServeCommand implements Callable<Integer> {
     Gateway gateway = Launcher.start(context, setup);
     LoggerFactory.getLogger(ServeCommand.class)
         .info(
-            "Ready: checks at {}, metrics at {}",
+            "Ready: checks at {}, {}",
             setup.checkUrl(Launcher.reachable(gateway.address())),
             gateway
                 .managementAddress()
-                .map(at -> "http://" + Launcher.reachable(at) + "/metrics")
-                .orElse("no port"));
+                .map(
+                    at ->
+                        "status page at http://%1$s/, metrics at http://%1$s/metrics"
+                            .formatted(Launcher.reachable(at)))
+                .orElse("no management port"));
     return Launcher.runUntilStopped();
   }
 }

@@ -1,16 +1,23 @@
 package dev.checkgate.gateway;
 
 import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.EventLoops;
 import dev.checkgate.http.CheckHandler;
 import dev.checkgate.http.CheckHandler.Phase;
 import dev.checkgate.http.TrafficServer;
 import dev.checkgate.stand.StandEnvironment;
+import dev.checkgate.telemetry.BothListeners;
 import dev.checkgate.telemetry.CheckMeters;
+import dev.checkgate.telemetry.DecisionLog;
+import dev.checkgate.telemetry.LogFile;
 import dev.checkgate.telemetry.ManagementServer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -54,7 +61,7 @@ public final class Gateway implements AutoCloseable {
               loops,
               budget,
               new Pipeline(setup, loops, registry, resources).assemble(),
-              new CheckMeters(registry, settings.sla()));
+              listener(registry));
       var options =
           new TrafficServer.Options(
               setup.traffic(),
@@ -74,6 +81,23 @@ public final class Gateway implements AutoCloseable {
     } catch (RuntimeException failure) {
       resources.close();
       throw failure;
+    }
+  }
+
+  private CheckListener listener(PrometheusMeterRegistry registry) {
+    var meters = new CheckMeters(registry, setup.name(), setup.settings().sla());
+    Settings.DecisionLog wanted = setup.settings().decisionLog();
+    if (wanted.path().isEmpty()) {
+      return meters;
+    }
+    try {
+      var file = new LogFile(Path.of(wanted.path()));
+      var decisions = new DecisionLog(file, wanted.outcomes(), setup.name(), registry);
+      return new BothListeners(meters, resources.add(decisions));
+    } catch (IOException | InvalidPathException unusable) {
+      throw new StartupException(
+          "checkgate.decision-log.path: cannot write %s. It must be a regular file that this user may read and write, in a folder that exists (%s)."
+              .formatted(wanted.path(), unusable));
     }
   }
 

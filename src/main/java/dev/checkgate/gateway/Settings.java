@@ -1,7 +1,9 @@
 package dev.checkgate.gateway;
 
+import dev.checkgate.telemetry.Ending;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
@@ -18,6 +20,7 @@ record Settings(
     @DefaultValue("passthrough") Response response,
     @DefaultValue Fallback fallback,
     @DefaultValue Blocking blocking,
+    @DefaultValue DecisionLog decisionLog,
     @DefaultValue("10s") Duration warmUp,
     @DefaultValue("3s") Duration drain) {
 
@@ -43,6 +46,10 @@ record Settings(
   record Fallback(@Nullable String body, @Nullable Integer status) {}
 
   record Blocking(@DefaultValue List<String> jars, @Nullable Integer threads) {}
+
+  record DecisionLog(
+      @DefaultValue("") String path,
+      @DefaultValue({"answered", "refused", "degraded", "abandoned"}) Set<Ending> outcomes) {}
 
   /** The heap's share for bodies. The rest is for the collector, which needs room to be quick. */
   static long bodyBudgetBytes() {

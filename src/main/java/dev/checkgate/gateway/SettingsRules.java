@@ -90,6 +90,10 @@ final class SettingsRules {
             && !settings.path().equals("/healthz"),
         "path",
         "must be one plain path that starts with a slash, and not /healthz");
+    require(
+        !settings.decisionLog().outcomes().isEmpty(),
+        "decision-log.outcomes",
+        "is empty, so nothing would be logged");
     Integer status = settings.fallback().status();
     if (status != null) {
       within("fallback.status", status, 200, 599);

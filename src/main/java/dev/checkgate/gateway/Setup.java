@@ -102,6 +102,7 @@ public record Setup(
           case "int", "integer" -> "a whole number";
           case "boolean" -> "true or false";
           case "response" -> "passthrough or envelope";
+          case "set", "ending" -> "some of answered, refused, degraded and abandoned";
           default -> "";
         };
     var given = unreadable.getProperty();

@@ -1,5 +1,7 @@
 package dev.checkgate.telemetry;
 
+import static io.netty.handler.codec.http.HttpHeaderNames.CACHE_CONTROL;
+import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_SECURITY_POLICY;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_TYPE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -49,7 +51,12 @@ public final class ManagementServer implements AutoCloseable {
             .bindAddress(() -> address)
             .maxConnections(MAX_CONNECTIONS)
             .idleTimeout(Duration.ofSeconds(75))
-            .route(routes -> routes.get("/metrics", metrics).get("/actuator/prometheus", metrics))
+            .route(
+                routes -> {
+                  routes.get("/metrics", metrics).get("/actuator/prometheus", metrics);
+                  StatusPage.FILES.forEach(
+                      file -> routes.get(file.path(), page(file.type(), file::text)));
+                })
             .bindNow();
   }
 
@@ -58,6 +65,9 @@ public final class ManagementServer implements AutoCloseable {
     return (request, response) ->
         response
             .header(CONTENT_TYPE, type)
+            .header(CONTENT_SECURITY_POLICY, StatusPage.POLICY)
+            .header(CACHE_CONTROL, "no-store")
+            .header("x-content-type-options", "nosniff")
             .sendString(Mono.fromCallable(text).subscribeOn(reader), UTF_8);
   }
 

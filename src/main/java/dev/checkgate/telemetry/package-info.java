@@ -1,4 +1,4 @@
-/** What an operator sees: meters and the management port. */
+/** What an operator sees: meters, the status page and the decision log. */
 @NullMarked
 package dev.checkgate.telemetry;
 

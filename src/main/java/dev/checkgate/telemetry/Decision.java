@@ -1,0 +1,113 @@
+package dev.checkgate.telemetry;
+
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Outcome;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+
+/**
+ * One line of the decision log. It copies what it needs, so a queued line keeps no body or header
+ * alive. docs/observability.md is the contract for the format.
+ */
+record Decision(
+    long epochMillis,
+    String requestId,
+    boolean requestIdCut,
+    @Nullable String traceId,
+    Ending ending,
+    String reason,
+    @Nullable Integer status,
+    @Nullable String validator,
+    long totalNanos,
+    long queueNanos,
+    long validatorNanos) {
+
+  static final int MAX_ID_LENGTH = 200;
+
+  private static final int FORMAT_VERSION = 1;
+
+  /** Always three digits of fraction, so that times sort as text. */
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
+
+  /** W3C Trace Context: ids of zeros are invalid, and only versions after 00 may add fields. */
+  private static final Pattern TRACEPARENT =
+      Pattern.compile(
+          "(?!ff|00.{54})[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(-|$)");
+
+  static Decision of(Call call, Outcome outcome) {
+    if (outcome instanceof Outcome.Problem problem) {
+      return of(call, Ending.REFUSED, problem.reason().label(), problem.reason().status());
+    }
+    if (outcome instanceof Outcome.Degraded fallback) {
+      return of(call, Ending.DEGRADED, fallback.reason().label(), fallback.answer().status());
+    }
+    var answer = (Outcome.Answered) outcome;
+    return of(call, Ending.ANSWERED, Ending.reasonFor(answer.health()), answer.status());
+  }
+
+  private static Decision of(Call call, Ending ending, String reason, @Nullable Integer status) {
+    String id = call.requestId();
+    boolean cut = id.length() > MAX_ID_LENGTH;
+    return new Decision(
+        System.currentTimeMillis(),
+        cut ? id.substring(0, MAX_ID_LENGTH) : id,
+        cut,
+        traceIdIn(call.headers().get("traceparent")),
+        ending,
+        reason,
+        status,
+        call.trace().validator(),
+        call.deadline().elapsed(),
+        call.trace().queueNanos(),
+        call.trace().validatorNanos());
+  }
+
+  static Decision abandoned(Call call) {
+    return of(call, Ending.ABANDONED, Ending.NO_REASON, null);
+  }
+
+  static @Nullable String traceIdIn(@Nullable String traceparent) {
+    if (traceparent == null) {
+      return null;
+    }
+    var match = TRACEPARENT.matcher(traceparent);
+    return match.lookingAt() ? match.group(1) : null;
+  }
+
+  void writeTo(JsonGenerator out, String gateway) {
+    out.writeStartObject()
+        .writeNumberProperty("v", FORMAT_VERSION)
+        .writeStringProperty("time", TIME.format(Instant.ofEpochMilli(epochMillis)))
+        .writeStringProperty("gateway", gateway)
+        .writeStringProperty("request_id", requestId);
+    if (requestIdCut) {
+      out.writeBooleanProperty("request_id_cut", true);
+    }
+    if (traceId != null) {
+      out.writeStringProperty("trace_id", traceId);
+    }
+    out.writeStringProperty("outcome", ending.label()).writeStringProperty("reason", reason);
+    if (status != null) {
+      out.writeNumberProperty("status", status);
+    }
+    if (validator != null) {
+      out.writeStringProperty("validator", validator);
+    }
+    out.writeNumberProperty("total_ms", millis(totalNanos))
+        .writeNumberProperty("queue_ms", millis(queueNanos))
+        .writeNumberProperty("validator_ms", millis(validatorNanos))
+        .writeEndObject()
+        .writeRaw('\n');
+  }
+
+  private static BigDecimal millis(long nanos) {
+    return BigDecimal.valueOf(nanos / 100_000, 1);
+  }
+}
