@@ -15,6 +15,8 @@
   <!-- These warn once for each failed exchange or rude caller. Checkgate reports those itself. -->
   <logger name="reactor.netty" level="ERROR"/>
   <logger name="io.netty" level="ERROR"/>
+  <!-- The same for Redis, whose client would also trace the password. -->
+  <logger name="io.lettuce" level="OFF"/>
 
   <root level="INFO">
     <appender-ref ref="async"/>

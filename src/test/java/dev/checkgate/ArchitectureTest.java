@@ -25,6 +25,7 @@ class ArchitectureTest {
     "check, check",
     "stand, stand",
     "tls, tls",
+    "quota, quota",
     "admission, check",
     "validator, check",
     "blocking, check",
@@ -33,7 +34,7 @@ class ArchitectureTest {
     "answer, check stand",
     "simulator, check stand",
     "load, stand",
-    "gateway, check stand tls admission validator blocking http telemetry answer",
+    "gateway, check stand tls quota admission validator blocking http telemetry answer",
   })
   void packagesPointOneWay(String from, String allowed) {
     String[] packages =

@@ -6,6 +6,7 @@ import dev.checkgate.admission.WaitingRoom;
 import dev.checkgate.blocking.BlockingThreads;
 import dev.checkgate.check.BodyBudget;
 import dev.checkgate.http.TrafficServer;
+import dev.checkgate.quota.FleetQuota;
 import dev.checkgate.validator.Validator;
 import dev.checkgate.validator.Validators;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
@@ -53,6 +54,13 @@ final class Gauges {
     FunctionCounter.builder("checkgate.cpu.refusals", guard, CpuGuard::refusals)
         .description("Checks refused because an event loop was behind")
         .register(registry);
+  }
+
+  void watch(FleetQuota quota) {
+    gauge(
+        "quota.shared",
+        "1 while Redis shares out the rate limit, 0 while this instance keeps to its own share",
+        () -> quota.isShared() ? 1 : 0);
   }
 
   void watch(BlockingThreads threads) {

@@ -11,6 +11,7 @@ import dev.checkgate.blocking.BlockingThreads;
 import dev.checkgate.blocking.Plugins;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.EventLoops;
+import dev.checkgate.quota.FleetQuota;
 import dev.checkgate.validator.Endpoint;
 import dev.checkgate.validator.Timeout;
 import dev.checkgate.validator.Validator;
@@ -49,7 +50,7 @@ final class Pipeline {
             // First of the refusals: the cheapest, and it uses up no quota.
             this::cpuGuard,
             // Before the waiting room: a check over the quota must not take a place in it.
-            next -> new RateLimit(settings.rateLimit().perSecond(), next),
+            this::rateLimit,
             // Above the bulkhead, so that in_flight_peak counts waiting checks too.
             this::envelope,
             // The waiting room, and behind it the bulkhead with its adaptive limit.
@@ -76,6 +77,22 @@ final class Pipeline {
     var guard = new CpuGuard(loops::behindNanos, next);
     gauges.watch(guard);
     return guard;
+  }
+
+  private Checker rateLimit(Checker next) {
+    Settings.RateLimit limit = settings.rateLimit();
+    if (!limit.isShared()) {
+      return new RateLimit(limit.perSecond(), next);
+    }
+    int instances = Objects.requireNonNull(limit.instances());
+    FleetQuota quota;
+    try {
+      quota = resources.add(new FleetQuota(limit.redisUrl(), limit.perSecond(), instances));
+    } catch (IllegalArgumentException malformed) {
+      throw new StartupException("checkgate.rate-limit.redis-url " + malformed.getMessage() + ".");
+    }
+    gauges.watch(quota);
+    return new RateLimit(quota.limiter(), next);
   }
 
   private Checker envelope(Checker next) {

@@ -36,7 +36,21 @@ record Settings(
       @DefaultValue("50ms") Duration maxWait,
       @DefaultValue("true") boolean adaptive) {}
 
-  record RateLimit(@DefaultValue("10000") int perSecond) {}
+  record RateLimit(
+      @DefaultValue("10000") int perSecond,
+      @DefaultValue("") String redisUrl,
+      @Nullable Integer instances) {
+
+    boolean isShared() {
+      return !redisUrl.isEmpty();
+    }
+
+    /** Leaves out the URL, which may hold a password. */
+    @Override
+    public String toString() {
+      return "RateLimit[perSecond=" + perSecond + ", instances=" + instances + "]";
+    }
+  }
 
   enum Response {
     PASSTHROUGH,

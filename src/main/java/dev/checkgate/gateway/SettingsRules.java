@@ -22,6 +22,7 @@ final class SettingsRules {
     rules.checkSources(settings);
     rules.checkTimes(settings);
     rules.checkLimits(settings);
+    rules.checkQuota(settings.rateLimit());
     rules.checkAnswers(settings);
     return rules.problems;
   }
@@ -82,6 +83,19 @@ final class SettingsRules {
         maxBody <= largest,
         "max-body",
         "is above the " + (largest >> 20) + "MB that this heap allows. Lower it or raise -Xmx");
+  }
+
+  private void checkQuota(Settings.RateLimit limit) {
+    Integer instances = limit.instances();
+    if (instances == null) {
+      require(
+          !limit.isShared(),
+          "rate-limit.instances",
+          "is required with checkgate.rate-limit.redis-url. Set it to the fleet's size");
+    } else {
+      within("rate-limit.instances", instances, 1, 10_000);
+      require(limit.isShared(), "rate-limit.instances", "needs checkgate.rate-limit.redis-url");
+    }
   }
 
   private void checkAnswers(Settings settings) {

@@ -1,0 +1,66 @@
+package dev.checkgate.quota;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.checkgate.check.EventLoops;
+import dev.checkgate.gateway.Gateway;
+import dev.checkgate.gateway.Setup;
+import dev.checkgate.gateway.StartupException;
+import dev.checkgate.support.TestGateway;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+
+class QuotaSettingsTest {
+  @ParameterizedTest
+  @CsvSource({
+    "redis://127.0.0.1:1, '', is required with checkgate.rate-limit.redis-url",
+    "redis://127.0.0.1:1, 0, must be from 1",
+    "'', 2, needs checkgate.rate-limit.redis-url",
+  })
+  void theUrlAndTheFleetsSizeGoTogether(String url, String instances, String problem) {
+    assertThatThrownBy(() -> setup(url, instances))
+        .isInstanceOf(StartupException.class)
+        .hasMessageContaining("checkgate.rate-limit.instances " + problem);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "http://:hunter2@127.0.0.1:1",
+        "redis://:hunter2#x@127.0.0.1:1",
+        "redis://:hunter2/x@127.0.0.1:1",
+        "redis://:hunter2 x@127.0.0.1:1",
+        "redis://:hunter2%@127.0.0.1:1",
+        "redis://:hunter2@127.0.0.1:99999",
+        "redis://:hunter2@[:::]",
+        "redis://:hunter2@",
+        "redis://user:hunter2",
+      })
+  void aMalformedUrlIsNamedButNotQuoted(String url) {
+    try (var loops = new EventLoops("unused", 1)) {
+      assertThatThrownBy(() -> new Gateway(setup(url, "2"), loops))
+          .isInstanceOf(StartupException.class)
+          .hasMessageStartingWith("checkgate.rate-limit.redis-url must be redis://")
+          .hasMessageNotContaining("hunter2")
+          .hasNoCause();
+    }
+  }
+
+  @Test
+  void theSettingsDoNotPrintThePassword() {
+    assertThat(setup("redis://:hunter2@127.0.0.1:1", "2").toString()).doesNotContain("hunter2");
+  }
+
+  private static Setup setup(String url, String instances) {
+    return Setup.of(
+        TestGateway.properties(
+            "validator.urls=http://127.0.0.1:1/",
+            "rate-limit.redis-url=" + url,
+            "rate-limit.instances=" + instances),
+        new DefaultSslBundleRegistry());
+  }
+}

@@ -1,0 +1,194 @@
+package dev.checkgate.quota;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import reactor.core.publisher.Mono;
+import reactor.test.scheduler.VirtualTimeScheduler;
+
+/** A fleet on virtual time. {@link RedisQuotaIT} holds the real ledger to the same rules. */
+class RestockerTest {
+  private static final int STEP_MILLIS = 2;
+
+  private enum Redis {
+    UP,
+    DOWN,
+    FROZEN
+  }
+
+  private final VirtualTimeScheduler time = VirtualTimeScheduler.create();
+  private final Random random = new Random(1);
+  private final List<Restocker> fleet = new ArrayList<>();
+  private Redis redis = Redis.UP;
+  private Duration roundTrip = Duration.ofMillis(1);
+  private int limit;
+  private double bucket;
+  private long bucketAt;
+  private int calls;
+
+  @ParameterizedTest(name = "a limit of {0}, offered {1}, Redis {2} ms away")
+  @CsvSource({
+    "1000, 1500 1500, 1",
+    "1000, 3000 0, 1",
+    "1000, 3000 100, 1",
+    "1000, 1000 100, 1",
+    "1000, 3000 0 0 0 0 0 0 0 0 0 0 0, 1",
+    "1000, 300 300 300 300 300 300 300 300 300 300, 1",
+    "1000, 3000 100, 30",
+    "1000, 3000 3000, 80",
+    "20, 100 3 0, 1",
+    "3, 20 20 20 20 20, 1",
+  })
+  void theFleetAdmitsItsLimit(int perSecond, String offered, int roundTripMillis) {
+    int[] rates = Arrays.stream(offered.split(" ")).mapToInt(Integer::parseInt).toArray();
+    roundTrip = Duration.ofMillis(roundTripMillis);
+    start(perSecond, rates.length);
+    offer(2, rates);
+    assertAtLimit(offer(10, rates));
+  }
+
+  @Test
+  void anInstanceUnderItsShareLosesNothingToABusyOne() {
+    start(1000, 3);
+    offer(1, 5000, 200, 5000);
+    double[] admitted = offer(10, 5000, 200, 5000);
+    assertThat(admitted[1]).isCloseTo(200, withinPercentage(5));
+    assertThat(admitted[0]).isCloseTo(400, withinPercentage(5));
+    assertThat(admitted[2]).isCloseTo(400, withinPercentage(5));
+  }
+
+  @Test
+  void oneInstanceMayUseNearlyAllOfTheLimit() {
+    start(1000, 4);
+    assertThat(offer(10, 900, 0, 0, 0)[0]).isCloseTo(900, withinPercentage(2));
+  }
+
+  @Test
+  void theLimitFollowsLoadThatMoves() {
+    start(1000, 4);
+    double[] admitted = new double[4];
+    for (int second = 0; second < 12; second++) {
+      int[] rates = new int[4];
+      rates[second % 4] = 3000;
+      admitted[second % 4] += offer(1, rates)[second % 4] / 12;
+    }
+    assertAtLimit(admitted);
+  }
+
+  @Test
+  void anIdleFleetSavesUpOneBurstAndNoMore() {
+    start(1000, 2);
+    offer(1, 900, 0);
+    offer(1, 0, 900);
+    offer(10, 0, 0);
+    for (Restocker instance : fleet) {
+      assertThat(IntStream.range(0, 1000).filter(check -> admits(instance)).count()).isEqualTo(50);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DOWN", "FROZEN"})
+  void withoutRedisEachKeepsToItsShareAndThenRejoins(Redis fault) {
+    start(1000, 2);
+    offer(1, 3000, 0);
+    redis = fault;
+    // From the first moment, long before a frozen Redis is given up on.
+    assertThat(offer(1, 3000, 0)[0]).isBetween(450.0, 550.0);
+    double[] admitted = offer(10, 3000, 100);
+    assertThat(admitted[0]).isCloseTo(500, withinPercentage(1));
+    assertThat(admitted[1]).isCloseTo(100, withinPercentage(10));
+    assertThat(fleet).noneMatch(Restocker::isShared);
+
+    redis = Redis.UP;
+    offer(3, 3000, 0);
+    assertThat(fleet).allMatch(Restocker::isShared);
+    assertAtLimit(offer(5, 3000, 0));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DOWN", "FROZEN"})
+  void aShareOfLessThanOneASecondHoldsFromTheStart(Redis fault) {
+    redis = fault;
+    start(1, 2);
+    assertThat(offer(60, 20, 0)[0]).isCloseTo(0.5, withinPercentage(5));
+  }
+
+  @Test
+  void callsToRedisDoNotGrowWithLoad() {
+    start(100_000, 1);
+    offer(2, 0);
+    assertThat(calls).isLessThanOrEqualTo(3);
+    offer(2, 20_000);
+    assertThat(calls).isLessThanOrEqualTo(3 + 200);
+  }
+
+  @Test
+  void theLargestLimitDoesNotOverflow() {
+    start(Integer.MAX_VALUE, 1);
+    assertThat(offer(1, 1000)[0]).isCloseTo(1000, withinPercentage(10));
+  }
+
+  private void assertAtLimit(double[] admitted) {
+    assertThat(Arrays.stream(admitted).sum()).isBetween(limit * 0.90, limit * 1.05);
+  }
+
+  private void start(int perSecond, int instances) {
+    limit = perSecond;
+    bucket = Math.ceil(limit * Restocker.BURST);
+    for (int i = 0; i < instances; i++) {
+      var instance = new Restocker(perSecond, instances, this::take, time);
+      instance.start();
+      fleet.add(instance);
+      time.advanceTimeBy(Duration.ofNanos(random.nextInt(1_000_000)));
+    }
+  }
+
+  /** Offers each instance Poisson arrivals at its rate, and returns what it admitted a second. */
+  private double[] offer(int seconds, int... rates) {
+    double[] admitted = new double[rates.length];
+    for (int step = 0; step < seconds * 1000 / STEP_MILLIS; step++) {
+      time.advanceTimeBy(Duration.ofMillis(STEP_MILLIS));
+      for (int i = 0; i < rates.length; i++) {
+        double expected = rates[i] * STEP_MILLIS / 1000.0;
+        for (double at = random.nextExponential(); at < expected; at += random.nextExponential()) {
+          admitted[i] += admits(fleet.get(i)) ? 1.0 / seconds : 0;
+        }
+      }
+    }
+    return admitted;
+  }
+
+  private static boolean admits(Restocker instance) {
+    return instance.stock().reservePermission(1) == 0;
+  }
+
+  private Mono<Ledger.Grant> take(int least, int most) {
+    calls++;
+    return switch (redis) {
+      case UP -> Mono.just(book(least, most)).delayElement(roundTrip, time);
+      case DOWN -> Mono.error(new IOException("refused"));
+      case FROZEN -> Mono.<Ledger.Grant>never().timeout(Duration.ofSeconds(1), time);
+    };
+  }
+
+  private Ledger.Grant book(int least, int most) {
+    long now = time.now(NANOSECONDS);
+    bucket = Math.min(Math.ceil(limit * Restocker.BURST), bucket + (now - bucketAt) / 1e9 * limit);
+    bucketAt = now;
+    int taken = Math.max(least, Math.min(most, (int) bucket));
+    bucket -= taken;
+    return new Ledger.Grant(taken, Duration.ofNanos((long) Math.max(0, -bucket / limit * 1e9)));
+  }
+}
