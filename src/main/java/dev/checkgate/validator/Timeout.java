@@ -1,10 +1,13 @@
 package dev.checkgate.validator;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Outcome;
-import java.time.Duration;
+import java.util.function.Consumer;
+import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /** Bounds one whole exchange with a validator, from pool wait to last byte, and times it. */
@@ -27,10 +30,22 @@ public final class Timeout implements Checker {
     long began = deadline.now();
     // A timeout counts against the validator unless the caller's own deadline cut its time.
     boolean callersDoing = deadline.shortenedByCaller() && budget < deadline.timeoutNanos();
-    return next.check(call)
-        .name("validator")
-        .timeout(
-            Duration.ofNanos(budget), Mono.just(Deadline.ranOut(callersDoing)), deadline.loop())
-        .doOnNext(outcome -> call.trace().called(validator, deadline.now() - began));
+    // Mono.timeout would add a lock and five operators, for threads that a check never meets.
+    return Mono.create(
+        sink -> {
+          var exchange = Disposables.swap();
+          Consumer<Outcome> end =
+              outcome -> {
+                call.trace().called(validator, deadline.now() - began);
+                sink.success(outcome);
+              };
+          Runnable expire =
+              () -> {
+                exchange.dispose();
+                end.accept(Deadline.ranOut(callersDoing));
+              };
+          sink.onCancel(exchange).onDispose(deadline.loop().schedule(expire, budget, NANOSECONDS));
+          exchange.update(next.check(call).subscribe(end, sink::error));
+        });
   }
 }

@@ -23,8 +23,11 @@ class EventLoopsTest {
         loop.submit(
                 () -> {
                   long last = loops.behindNanos(scheduler);
-for (long until = System.nanoTime() + 2_000_000; System.nanoTime() - until < 0; ) { last = loops.behindNanos(scheduler); }
-return Math.max(last, loops.behindNanos(scheduler));
+                  for (long until = System.nanoTime() + 2_000_000;
+                      System.nanoTime() - until < 0; ) {
+                    last = loops.behindNanos(scheduler);
+                  }
+                  return Math.max(last, loops.behindNanos(scheduler));
                 })
             .get();
     assertThat(behind).isGreaterThanOrEqualTo(1_000_000);
