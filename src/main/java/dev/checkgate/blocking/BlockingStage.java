@@ -60,7 +60,7 @@ public final class BlockingStage implements Checker {
         .timeout(remaining, Mono.just(ranOut), deadline.loop())
         .flatMap(
             outcome -> {
-              call.trace().called("blocking-check", deadline.now() - began);
+              call.trace().blocked(deadline.now() - began);
               return outcome.isPresent()
                   ? Mono.just(charged(outcome.get(), call))
                   : next.check(call);

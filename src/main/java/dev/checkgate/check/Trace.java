@@ -12,6 +12,11 @@ public final class Trace {
     queueNanos += nanos;
   }
 
+  /** A blocking check's time counts as a validator's, but names none. */
+  public void blocked(long nanos) {
+    validatorNanos += nanos;
+  }
+
   /** Notes one exchange. A resent check adds up its times and keeps the last name. */
   public void called(String name, long nanos) {
     validator = name;
