@@ -22,6 +22,8 @@ import reactor.netty.DisposableServer;
 import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.server.HttpServer;
+import reactor.netty.http.server.HttpServerRequest;
+import reactor.netty.http.server.HttpServerResponse;
 import reactor.netty.resources.ConnectionProvider;
 
 /**
@@ -32,6 +34,7 @@ import reactor.netty.resources.ConnectionProvider;
 final class WarmUp {
   private static final Logger log = LoggerFactory.getLogger(WarmUp.class);
   private static final String BUNDLE = "warm-up";
+  private static final String HANG = "x-hang";
   private static final int CALLERS = 64;
   private static final byte[] REQUEST =
       ("{\"request_id\":\"warm-up\",\"note\":\"" + "n".repeat(8000) + "\"}").getBytes(UTF_8);
@@ -70,7 +73,7 @@ final class WarmUp {
     long end = System.nanoTime() + real.settings().warmUp().toNanos();
     return Flux.range(0, Integer.MAX_VALUE)
         .takeUntil(n -> System.nanoTime() - end > 0)
-        .flatMap(n -> post(n % 4 == 0 ? http1 : http2), CALLERS)
+        .flatMap(n -> post(n % 4 == 0 ? http1 : http2, n % 49 == 48), CALLERS)
         .filter(status -> status == 200)
         .count()
         .blockOptional()
@@ -90,7 +93,11 @@ final class WarmUp {
         urls.isEmpty()
             ? validator(Protocol.HTTP)
             : String.join(",", protocols.stream().map(this::validator).toList()));
-    // Cold code is slow, and a warm-up that sheds or times out would warm the wrong path.
+    // Some checks wait, some are refused and some time out: code that the JIT has never seen run
+    // would be thrown away and compiled again at the worst moment, as overload begins.
+    settings.put("checkgate.bulkhead.max-concurrent", CALLERS * 3 / 4);
+    settings.put("checkgate.bulkhead.max-wait", "5ms");
+    // Cold code is slow, and no breaker is to open over that.
     settings.put("checkgate.validator.timeout", "30s");
     settings.put("checkgate.sla", "1h");
     settings.put("checkgate.rate-limit.per-second", 1_000_000);
@@ -116,15 +123,7 @@ final class WarmUp {
             .maxKeepAliveRequests(10)
             .handle(
                 (request, response) ->
-                    request
-                        .receive()
-                        .then(
-                            Mono.defer(
-                                () ->
-                                    response
-                                        .header("content-type", "application/json")
-                                        .sendString(Mono.just("{\"valid\":true}"))
-                                        .then())));
+                    request.receive().then(Mono.defer(() -> approve(request, response))));
     if (protocol == Protocol.HTTPS) {
       server =
           server
@@ -135,6 +134,12 @@ final class WarmUp {
     resources.add(bound::disposeNow);
     String host = protocol == Protocol.HTTPS ? "localhost" : "127.0.0.1";
     return protocol.name().toLowerCase(Locale.ROOT) + "://" + host + ":" + bound.port();
+  }
+
+  private static Mono<Void> approve(HttpServerRequest request, HttpServerResponse response) {
+    return request.requestHeaders().contains(HANG)
+        ? Mono.never()
+        : response.header("content-type", "application/json").sendString(Mono.just("{}")).then();
   }
 
   private HttpClient caller(Gateway twin, boolean http2) {
@@ -158,8 +163,10 @@ final class WarmUp {
         .secure(spec -> spec.sslContext(tls.forClient(BUNDLE, http2)));
   }
 
-  private static Mono<Integer> post(HttpClient client) {
-    return client
+  private static Mono<Integer> post(HttpClient client, boolean timeOut) {
+    return (timeOut
+            ? client.headers(headers -> headers.set("x-timeout-ms", 50).set(HANG, 1))
+            : client)
         .post()
         .uri("/check")
         .send(Mono.fromSupplier(() -> Unpooled.wrappedBuffer(REQUEST)))
