@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.web.reactive.function.client.ExchangeStrategies;
 import org.springframework.web.reactive.function.client.WebClient;
@@ -20,33 +22,40 @@ import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.client.Http2AllocationStrategy;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.ConnectionProvider;
+import reactor.netty.tcp.TcpClient;
+import reactor.netty.transport.ClientTransport;
 
 /**
  * The WebClients for one validator: one for each event loop, with a pool of its own, so that a
  * check never changes threads. Every size here follows from the bulkhead and the timeout.
  */
 final class Clients implements AutoCloseable {
-  private static final int MAX_HEADER_BYTES = 32 * 1024;
+  static final int MAX_HEADER_BYTES = 32 * 1024;
+
   private static final int HTTP2_WINDOW_BYTES = 4 << 20;
 
   /** A connection may outlast the check that asked for it, and serve the next. */
-  private static final Duration LEAST_CONNECT_TIME = Duration.ofSeconds(2);
+  private static final Duration EXTRA_CONNECT_TIME = Duration.ofSeconds(2);
 
-  private final Endpoint.Options options;
-  private final List<ConnectionProvider> pools = new ArrayList<>();
+  private final Endpoint.@Nullable Tls tls;
+  private final Duration connectTime;
+  private final int connections;
+  private final List<Runnable> closers = new ArrayList<>();
   private final IdentityHashMap<Scheduler, WebClient> http1 = new IdentityHashMap<>();
   private final IdentityHashMap<Scheduler, WebClient> http2 = new IdentityHashMap<>();
 
   Clients(ValidatorUrl url, Endpoint.Options options, ConnectionReuse reuse, EventLoops loops) {
-
-    this.options = options;
+    tls = options.tls();
+    connectTime = options.timeout().plus(EXTRA_CONNECT_TIME);
+    // A permit returns a moment before its connection does, so the pools have room for both.
+    connections = 2 * options.maxConcurrent();
     loops.forEach(
         (loop, scheduler) -> {
           if (url.protocol() != Protocol.H2C) {
-            http1.put(scheduler, webClient(http1Client(reuse), loop));
+            http1.put(scheduler, webClient(http1Connector(url, loop, reuse)));
           }
           if (url.protocol() != Protocol.HTTP) {
-            http2.put(scheduler, webClient(http2Client(), loop));
+            http2.put(scheduler, webClient(http2Connector(loop)));
           }
         });
   }
@@ -55,88 +64,78 @@ final class Clients implements AutoCloseable {
     return Objects.requireNonNull((tryHttp2 ? http2 : http1).get(loop));
   }
 
-  private HttpClient http1Client(ConnectionReuse reuse) {
-    // Last in, first out: spare connections go idle and close instead of all staying lukewarm.
-    var pool = pool().maxConnections(connections()).evictionPredicate(reuse::retiresHttp1).lifo();
-    HttpClient client = client(pool).protocol(HttpProtocol.HTTP11);
-    Endpoint.Tls tls = options.tls();
-    return tls == null ? client : client.secure(spec -> spec.sslContext(tls.http1()));
+  private static WebClient webClient(ClientHttpConnector connector) {
+    return WebClient.builder()
+        .clientConnector(connector)
+        .exchangeStrategies(ExchangeStrategies.empty().build())
+        .build();
   }
 
-  private HttpClient http2Client() {
+  private ClientHttpConnector http1Connector(
+      ValidatorUrl url, EventLoop loop, ConnectionReuse reuse) {
+    TcpClient dialer = dialing(TcpClient.newConnection(), loop).remoteAddress(url::address);
+    if (tls != null) {
+      dialer = dialer.secure(spec -> spec.sslContext(tls.http1()));
+    }
+    // Loads the resolver's files now, off the event loop.
+    dialer.warmup().block();
+    var connector = new Http1Connector(dialer, loop, reuse, connections);
+    closers.add(connector::close);
+    return connector;
+  }
+
+  private ClientHttpConnector http2Connector(EventLoop loop) {
     // Another connection opens only when the validator's stream limit has filled the others.
     var growth =
-        Http2AllocationStrategy.builder().maxConnections(connections()).strictConnectionReuse(true);
-    var pool =
-        pool().allocationStrategy(growth.build()).evictionPredicate(ConnectionReuse::retiresHttp2);
+        Http2AllocationStrategy.builder().maxConnections(connections).strictConnectionReuse(true);
+    ConnectionProvider pool =
+        ConnectionProvider.builder("validator")
+            .allocationStrategy(growth.build())
+            // A cancel does not reach a pending acquire.
+            .pendingAcquireMaxCount(connections)
+            .pendingAcquireTimeout(connectTime)
+            .evictionPredicate(ConnectionReuse::retiresHttp2)
+            .evictInBackground(Duration.ofSeconds(1))
+            .build();
+    closers.add(() -> pool.disposeLater().block());
     HttpClient client =
-        client(pool)
+        dialing(HttpClient.create(pool), loop)
+            // Resend decides what may go twice, and it wants proof.
+            .disableRetry(true)
+            .httpResponseDecoder(spec -> spec.maxHeaderSize(MAX_HEADER_BYTES))
             .http2Settings(
                 spec ->
                     spec.initialWindowSize(HTTP2_WINDOW_BYTES).maxHeaderListSize(MAX_HEADER_BYTES))
             .doOnChannelInit(
                 (observer, channel, remote) ->
                     channel.pipeline().addFirst(new FlushConsolidationHandler(256, true)));
-    Endpoint.Tls tls = options.tls();
-    return tls == null
-        ? client.protocol(HttpProtocol.H2C)
-        : client
-            .protocol(HttpProtocol.H2, HttpProtocol.HTTP11)
-            .secure(spec -> spec.sslContext(tls.negotiating()));
+    client =
+        tls == null
+            ? client.protocol(HttpProtocol.H2C)
+            : client
+                .protocol(HttpProtocol.H2, HttpProtocol.HTTP11)
+                .secure(spec -> spec.sslContext(tls.negotiating()));
+    client.warmup().block();
+    return new ReactorClientHttpConnector(client);
   }
 
-  /** A permit returns a moment before its connection does, so the pool has room for both. */
-  private int connections() {
-    return 2 * options.maxConcurrent();
-  }
-
-  /**
-   * A cancel does not reach a pending acquire, so those have a bound and a timeout of their own.
-   */
-  private ConnectionProvider.Builder pool() {
-    return ConnectionProvider.builder("validator")
-        .pendingAcquireMaxCount(connections())
-        .pendingAcquireTimeout(connectTime())
-        .evictInBackground(Duration.ofSeconds(1));
-  }
-
-  private HttpClient client(ConnectionProvider.Builder pool) {
-    ConnectionProvider provider = pool.build();
-    pools.add(provider);
-    return HttpClient.create(provider);
-  }
-
-  private Duration connectTime() {
-    return options.timeout().plus(LEAST_CONNECT_TIME);
-  }
-
-  private WebClient webClient(HttpClient pooled, EventLoop loop) {
-    int connectMillis = (int) connectTime().toMillis();
-    HttpClient client =
-        pooled
+  private <T extends ClientTransport<T, ?>> T dialing(T plain, EventLoop loop) {
+    int connectMillis = (int) connectTime.toMillis();
+    T client =
+        plain
             .runOn(loop)
-            // Resend decides what may go twice, and it wants proof.
-            .disableRetry(true)
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, connectMillis)
-            .httpResponseDecoder(spec -> spec.maxHeaderSize(MAX_HEADER_BYTES))
             .resolver(
                 spec ->
                     spec.roundRobinSelection(true).cacheMaxTimeToLive(ConnectionReuse.MAX_LIFE));
-    if (Epoll.isAvailable()) {
-      // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
-      client = client.option(EpollChannelOption.TCP_USER_TIMEOUT, connectMillis);
-    }
-
-    // Loads the resolver's files now, off the event loop.
-    client.warmup().block();
-    return WebClient.builder()
-        .clientConnector(new ReactorClientHttpConnector(client))
-        .exchangeStrategies(ExchangeStrategies.empty().build())
-        .build();
+    // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
+    return Epoll.isAvailable()
+        ? client.option(EpollChannelOption.TCP_USER_TIMEOUT, connectMillis)
+        : client;
   }
 
   @Override
   public void close() {
-    pools.forEach(pool -> pool.disposeLater().block());
+    closers.forEach(Runnable::run);
   }
 }

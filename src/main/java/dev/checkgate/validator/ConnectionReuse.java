@@ -59,20 +59,20 @@ final class ConnectionReuse {
     }
   }
 
-  boolean retiresHttp1(Connection connection, ConnectionMetadata age) {
-    return age.idleTime() > keepAlive.idleMillis() || isSpent(connection, age);
+  boolean retiresHttp1(Channel connection, long idleMillis, long ageMillis) {
+    return idleMillis > keepAlive.idleMillis() || isSpent(connection, ageMillis);
   }
 
   static boolean retiresHttp2(Connection connection, ConnectionMetadata age) {
-    return cancels(connection.channel()) >= MAX_CANCELS || isSpent(connection, age);
+    return cancels(connection.channel()) >= MAX_CANCELS
+        || !connection.isPersistent()
+        || isSpent(connection.channel(), age.lifeTime());
   }
 
   /** Lives vary from half the maximum, or a pool opened in one burst would end in one. */
-  private static boolean isSpent(Connection connection, ConnectionMetadata age) {
+  private static boolean isSpent(Channel connection, long ageMillis) {
     long half = MAX_LIFE.toMillis() / 2;
-    return !connection.channel().isActive()
-        || !connection.isPersistent()
-        || age.lifeTime() > half + Math.floorMod(connection.channel().hashCode(), half);
+    return !connection.isActive() || ageMillis > half + Math.floorMod(connection.hashCode(), half);
   }
 
   private static int cancels(Channel connection) {

@@ -23,10 +23,6 @@ import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.web.reactive.function.BodyExtractors;
 import org.springframework.web.reactive.function.client.ClientResponse;
 import reactor.core.publisher.Mono;
-import reactor.netty.Connection;
-import reactor.netty.NettyOutbound;
-import reactor.netty.http.client.HttpClientRequest;
-import reactor.netty.http.client.HttpClientResponse;
 
 /** Sends checks to one validator through WebClient. Bodies are opaque bytes both ways. */
 public final class Endpoint implements Checker, AutoCloseable {
@@ -77,11 +73,11 @@ public final class Endpoint implements Checker, AutoCloseable {
     clients.close();
   }
 
-  /** One attempt. It uses the native request: Spring's would copy the headers four times. */
+  /** One attempt. */
   private final class Exchange {
     private final Call call;
     private final long dueAt;
-    private @Nullable HttpClientRequest wire;
+    private @Nullable NativeRequest wire;
     private @Nullable AnswerWatch watch;
 
     Exchange(Call call) {
@@ -90,8 +86,8 @@ public final class Endpoint implements Checker, AutoCloseable {
     }
 
     Mono<Void> send(ClientHttpRequest request) {
-      HttpClientRequest nativeRequest = request.getNativeRequest();
-      Channel channel = ((Connection) nativeRequest).channel();
+      NativeRequest nativeRequest = NativeRequest.of(request);
+      Channel channel = nativeRequest.channel();
       wire = nativeRequest;
       watch = AnswerWatch.on(channel);
       if (tryHttp2 && !(channel instanceof Http2StreamChannel)) {
@@ -104,14 +100,14 @@ public final class Endpoint implements Checker, AutoCloseable {
           .set(HOST, url.target().getRawAuthority())
           .setInt(CONTENT_LENGTH, call.body().length)
           .setInt(TIMEOUT_MS, (int) Math.max(1, leftMillis));
-      return ((NettyOutbound) nativeRequest).sendObject(Unpooled.wrappedBuffer(call.body())).then();
+      return nativeRequest.send(Unpooled.wrappedBuffer(call.body()));
     }
 
     Mono<Outcome> receive(ClientResponse response) {
-      var nativeResponse = (HttpClientResponse) Objects.requireNonNull(wire);
+
       AnswerWatch seen = Objects.requireNonNull(watch);
-      HttpHeaders headers = nativeResponse.responseHeaders();
-      int status = nativeResponse.status().code();
+      HttpHeaders headers = Objects.requireNonNull(wire).responseHeaders();
+      int status = response.statusCode().value();
       reuse.learnFrom(headers);
       String length = headers.get(CONTENT_LENGTH);
       long declared = length == null || status == 304 ? -1 : Long.parseLong(length);

@@ -1,9 +1,11 @@
 package dev.checkgate.validator;
 
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import reactor.netty.transport.AddressUtils;
 
 /**
  * Where a validator is and what it speaks.
@@ -43,6 +45,13 @@ public record ValidatorUrl(String name, Protocol protocol, URI target) {
     String query = url.getRawQuery() == null ? "" : "?" + url.getRawQuery();
     String wireScheme = protocol == Protocol.H2C ? "http" : scheme;
     return new ValidatorUrl(scheme + place, protocol, URI.create(wireScheme + place + query));
+  }
+
+  /** Unresolved, so that each new connection asks DNS. */
+  InetSocketAddress address() {
+    // URI.getHost() is null for a name with an underscore, as containers often have.
+    return AddressUtils.parseAddress(
+        target.getRawAuthority(), protocol == Protocol.HTTPS ? 443 : 80);
   }
 
   /** The target, with a caller's query after the operator's own. */
