@@ -4,9 +4,11 @@ import dev.checkgate.gateway.Gateway;
 import dev.checkgate.gateway.Setup;
 import dev.checkgate.gateway.StartupException;
 import dev.checkgate.simulator.Simulator;
+import dev.checkgate.simulator.SimulatorWarmUp;
 import dev.checkgate.stand.StandEnvironment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +52,7 @@ final class DemoCommand implements Callable<Integer> {
       String url = "h2c://" + Launcher.reachable(simulator.address()) + "/validate";
       environment.getPropertySources().addFirst(new MapPropertySource("demo", Map.of(URLS, url)));
       Setup setup = Launcher.setup(context);
+      SimulatorWarmUp.run(Duration.ZERO);
       printBanner(setup, Launcher.start(context, setup));
       return Launcher.runUntilStopped();
     }

@@ -2,7 +2,9 @@ package dev.checkgate;
 
 import dev.checkgate.gateway.StartupException;
 import dev.checkgate.simulator.Simulator;
+import dev.checkgate.simulator.SimulatorWarmUp;
 import dev.checkgate.stand.StandEnvironment;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,7 +28,9 @@ final class SimulateCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     var address = SimulatorOptions.parsed("--listen", () -> StandEnvironment.address(listen));
     String name = StandEnvironment.backendName(System.getenv(StandEnvironment.BACKEND_NAME));
-    try (var simulator = new Simulator(address, name, options.behaviour())) {
+    var behaviour = options.behaviour();
+    SimulatorWarmUp.run(Duration.ofSeconds(2));
+    try (var simulator = new Simulator(address, name, behaviour)) {
       System.out.println(
           "Simulating a validator at http://" + Launcher.reachable(simulator.address()));
       return Launcher.runUntilStopped();

@@ -75,8 +75,8 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
     return Mono.create(
         sink -> {
           var own = new Http1Request(method, uri, channel, buffers);
-request = own;
-awaitingHead = sink.onCancel(() -> cancel(own));
+          request = own;
+          awaitingHead = sink.onCancel(() -> cancel(own));
           writer.apply(own).subscribe(null, this::fail);
         });
   }
@@ -89,9 +89,10 @@ awaitingHead = sink.onCancel(() -> cancel(own));
       MonoSink<ClientHttpResponse> sink = awaitingHead;
       awaitingHead = null;
       keepAlive = HttpUtil.isKeepAlive(head);
-Http1Request own = request;
+      Http1Request own = request;
       sink.success(
-          own.answeredBy(head, Flux.push(body -> readBody(own, body), FluxSink.OverflowStrategy.IGNORE)));
+          own.answeredBy(
+              head, Flux.push(body -> readBody(own, body), FluxSink.OverflowStrategy.IGNORE)));
     } else if (message instanceof HttpContent part && awaitingBody != null) {
       if (part.content().isReadable()) {
         awaitingBody.next(buffers.wrap(part.content().retain()));
@@ -135,7 +136,8 @@ Http1Request own = request;
     body.complete();
   }
 
-  private void abandon() { request = null;
+  private void abandon() {
+    request = null;
     awaitingHead = null;
     awaitingBody = null;
     channel.close();
