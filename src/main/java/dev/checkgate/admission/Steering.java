@@ -33,6 +33,9 @@ final class Steering {
   private double highestSinceDip;
   private double excusedAt = NEVER;
 
+  /** The calls in flight that last cost more than the target, or that last worked. */
+  private double fullAt;
+
   Steering(int ceiling, Baseline baseline) {
     this.ceiling = ceiling;
     this.baseline = baseline;
@@ -56,6 +59,20 @@ final class Steering {
     return now - reachedAt <= 3;
   }
 
+  /** Whether a higher limit is both wanted and allowed. */
+  boolean holdsBack(double now) {
+    return isLimiting(now) && limit < ceiling;
+  }
+
+  /** Whether no queue shows at well above the level where the validator was last full. */
+  boolean isOutgrown(Window last) {
+    return baseline.showsNoQueue(last) && last.inFlight() > 1.3 * fullAt + 0.5;
+  }
+
+  void doubleLimit() {
+    set(2 * limit);
+  }
+
   void liftIfUnused(double now) {
     if (now - reachedAt > UNUSED_TIME) {
       limit = ceiling;
@@ -67,6 +84,7 @@ final class Steering {
     set(from);
     growth.restart(from, towards);
     highestSinceDip = from;
+    fullAt = Math.max(from, towards);
     beforeDip = null;
     strainedSince = NEVER;
     reachedAt = limit < ceiling ? now : NEVER;
@@ -99,6 +117,9 @@ final class Steering {
     }
     boolean limiting = now - reachedAt <= last.length() + 2;
     baseline.learn(last, limiting);
+    if (last.cost() > baseline.target()) {
+      fullAt = last.inFlight();
+    }
     highestSinceDip = Math.max(highestSinceDip, Math.min(limit, last.inFlight()));
     if (baseline.isExceededBy(last) && (limiting || last.missed() > 0)) {
       return shrink(last, useful, limiting, now);

@@ -48,6 +48,12 @@ final class Server implements Checker {
   Outcome fault;
   int received;
 
+  /** How many times longer than usual the work takes, as in a JVM that is still cold. */
+  double slowdown = 1;
+
+  /** Until this time a pool starts no work, as in a collector's pause. */
+  double pausedUntil;
+
   private final ArrayDeque<Job> queue = new ArrayDeque<>();
   private final PriorityQueue<Job> sharing =
       new PriorityQueue<>(Comparator.comparingDouble(job -> job.doneAtProgress));
@@ -90,7 +96,7 @@ final class Server implements Checker {
       }
     } else if (kind == Kind.SHARING || kind == Kind.SHARING_DROPPING) {
       advance();
-      job.doneAtProgress = progress + latency.next(random);
+      job.doneAtProgress = progress + slowdown * latency.next(random);
       sharing.add(job);
       plan();
     } else if (kind == Kind.REJECTING && busy >= workers) {
@@ -107,7 +113,7 @@ final class Server implements Checker {
       if (!job.over || kind == Kind.POOL) {
         busy++;
         loop.after(
-            latency.next(random),
+            Math.max(0, pausedUntil - loop.seconds()) + slowdown * latency.next(random),
             () -> {
               busy--;
               job.answer(OK);

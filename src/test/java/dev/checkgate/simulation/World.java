@@ -17,6 +17,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 
 /** The real stages on default settings, between random arrivals and models of validators. */
 final class World {
@@ -77,6 +79,7 @@ final class World {
     private final int[] down = new int[TICKS];
     final int[] limits = new int[TICKS];
     private double nextArrival = loop.seconds();
+    private Disposable arrival = Disposables.disposed();
 
     private Gateway(double perSecond, Server[] servers) {
       this.perSecond = perSecond;
@@ -87,16 +90,24 @@ final class World {
       arriveLater();
     }
 
+    /** Makes a new rate count from now, not from the next arrival of a trickle. */
+    void arriveAfresh() {
+      arrival.dispose();
+      nextArrival = loop.seconds();
+      arriveLater();
+    }
+
     private void arriveLater() {
       nextArrival += perSecond == 0 ? 0.01 : random.nextExponential() / perSecond;
-      loop.after(
-          nextArrival - loop.seconds(),
-          () -> {
-            if (perSecond > 0) {
-              send();
-            }
-            arriveLater();
-          });
+      arrival =
+          loop.after(
+              nextArrival - loop.seconds(),
+              () -> {
+                if (perSecond > 0) {
+                  send();
+                }
+                arriveLater();
+              });
     }
 
     void send() {
