@@ -145,7 +145,7 @@ paths:
                   status: {const: 429}
                   reason: {enum: [rate-limited]}
         "431":
-          description: The headers are over 32 KB.
+          description: The headers are over 12 KB.
         "500":
           description: A blocking check threw, or the gateway itself failed.
           headers:

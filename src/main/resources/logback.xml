@@ -14,6 +14,7 @@
 
   <!-- These warn once for each failed exchange or rude caller. Checkgate reports those itself. -->
   <logger name="reactor.netty" level="ERROR"/>
+  <logger name="reactor.netty.transport.ServerTransport" level="OFF"/>
   <logger name="io.netty" level="ERROR"/>
   <!-- The same for Redis, whose client would also trace the password. -->
   <logger name="io.lettuce" level="OFF"/>

@@ -52,8 +52,10 @@ final class Launcher {
     try {
       return application.run(flags.toArray(String[]::new));
     } catch (RuntimeException failure) {
-      throw new StartupException(
-          String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage()));
+      String cause =
+          String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
+      // A YAML error quotes the line, indented, and the line may hold a password.
+      throw new StartupException(cause.replaceAll("(?m)^ {4}.*\\R?", ""));
     }
   }
 

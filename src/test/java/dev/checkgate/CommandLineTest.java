@@ -35,7 +35,8 @@ class CommandLineTest {
 
   @Test
   void aWrongSettingStopsStartUpInAFewLines(@TempDir Path folder) throws Exception {
-    Path broken = Files.writeString(folder.resolve("a.yml"), "checkgate:\n  sla: [\n");
+    Path broken =
+        Files.writeString(folder.resolve("a.yml"), "checkgate:\n  sla: 1s\n  url: hunter2: x\n");
     assertRefused("checkgate.validator.urls is not set");
     assertRefused("--checkgate.sla is not of the form", "--checkgate.sla", "1s");
     assertRefused("line 3", "--spring.config.import=" + broken);
@@ -84,7 +85,7 @@ class CommandLineTest {
 
   private static void assertRefused(String because, String... arguments) throws Exception {
     try (var gateway = new CheckgateProcess(Map.of(), arguments)) {
-      assertThat(gateway.restOfOutput()).contains(because).doesNotContain("\tat ");
+      assertThat(gateway.restOfOutput()).contains(because).doesNotContain("\tat ", "hunter2");
       assertThat(gateway.exitCode()).isEqualTo(2);
     }
   }

@@ -7,7 +7,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
-import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Reason;
 import dev.checkgate.stand.StandFormat;
@@ -20,7 +19,7 @@ import tools.jackson.core.JacksonException;
 /** Wraps a 2xx answer in the check stand's five members, with the answer under {@code result}. */
 public final class Envelope implements Checker {
   private static final Outcome NOT_JSON =
-      new Outcome.Failed(Reason.VALIDATOR_BROKEN, "The answer was not JSON.", Health.FAILED, true);
+      new Outcome.Refused(Reason.VALIDATOR_BROKEN, "The answer was not JSON.");
 
   /** These describe the validator's bytes, which the caller no longer gets. */
   private static final List<String> STALE =

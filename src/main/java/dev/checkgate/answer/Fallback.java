@@ -6,6 +6,7 @@ import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Reason;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import reactor.core.publisher.Mono;
@@ -38,7 +39,13 @@ public final class Fallback implements Checker {
     return outcome instanceof Outcome.Problem problem
             && problem.reason().status() >= 502
             && !problem.equals(BodyBudget.EXHAUSTED)
+            && !isRefusedAnswer(problem)
         ? new Outcome.Degraded(answer, problem.reason())
         : outcome;
+  }
+
+  /** Too large, or not JSON: a caller may have asked for that, and it may have been a rejection. */
+  private static boolean isRefusedAnswer(Outcome.Problem problem) {
+    return problem instanceof Outcome.Refused && problem.reason() == Reason.VALIDATOR_BROKEN;
   }
 }

@@ -34,7 +34,7 @@ public sealed interface Outcome {
     String detail();
   }
 
-  /** The gateway turned the check away. */
+  /** The gateway turned the check away, or its answer. */
   record Refused(Reason reason, String detail) implements Problem {
     @Override
     public Health health() {

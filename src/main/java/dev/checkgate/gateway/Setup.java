@@ -43,8 +43,11 @@ public record Setup(
       Settings settings = binder.bindOrCreate("checkgate", Settings.class);
       problems.addAll(SettingsRules.problems(settings));
       String listen = environment.getProperty(LISTEN_ADDR, "");
-      if (listen.isBlank() && environment.getProperty("server.port", "").matches("\\d+")) {
-        problems.add("server.port is not read. Set LISTEN_ADDR to host:port or :port.");
+      for (String key : List.of("server.port", "server.address")) {
+        // Kubernetes sets SERVER_PORT to a tcp:// URL beside a service named server.
+        if (listen.isBlank() && !environment.getProperty(key, "tcp://").startsWith("tcp://")) {
+          problems.add(key + " is not read. Set LISTEN_ADDR to host:port or :port.");
+        }
       }
       var traffic = address(LISTEN_ADDR, listen.isBlank() ? ":9000" : listen);
       var management = management(binder);

@@ -32,6 +32,11 @@ final class Exchange {
   /** About what an open exchange costs, so that streams without a body have a bound too. */
   private static final int OVERHEAD_BYTES = 4096;
 
+  /** Servers commonly take 100, and the gateway adds a few. */
+  private static final int MAX_HEADERS = 90;
+
+  private static final Outcome TOO_MANY_HEADERS =
+      new Outcome.Refused(Reason.BAD_REQUEST, "There are over " + MAX_HEADERS + " headers.");
   private static final Outcome NOT_FOUND =
       new Outcome.Refused(Reason.NOT_FOUND, "Checks are not posted to this path.");
   private static final Outcome NOT_A_POST =
@@ -109,6 +114,9 @@ final class Exchange {
     }
     if (!request.getMethod().equals(HttpMethod.POST)) {
       return finish(call(body, deadline), NOT_A_POST);
+    }
+    if (wire.requestHeaders().size() > MAX_HEADERS) {
+      return finish(call(body, deadline), TOO_MANY_HEADERS);
     }
     long callersLimit = HeaderRules.callersLimitNanos(wire.requestHeaders());
     return callersLimit < 0

@@ -9,6 +9,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2StreamChannel;
@@ -36,12 +37,14 @@ final class Reply {
   private final ChannelOperations<?, ?> operations;
   private final Channel channel;
   private final boolean http2;
+  private final boolean head;
 
   Reply(ServerHttpResponse response) {
     wire = ServerHttpResponseDecorator.getNativeResponse(response);
     operations = (ChannelOperations<?, ?>) wire;
     channel = operations.channel();
     http2 = channel instanceof Http2StreamChannel;
+    head = wire.method().equals(HttpMethod.HEAD);
   }
 
   /** Runs once the last byte is written or the caller has gone. The Mono of a send ends sooner. */
@@ -115,7 +118,7 @@ final class Reply {
     if (answer.status() != 204) {
       headers.setInt(CONTENT_LENGTH, answer.body().length);
     }
-    return Unpooled.wrappedBuffer(answer.body());
+    return head ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(answer.body());
   }
 
   private static String timing(Trace trace) {

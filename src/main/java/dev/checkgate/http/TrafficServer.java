@@ -2,6 +2,7 @@ package dev.checkgate.http;
 
 import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.EventLoops;
+import dev.checkgate.check.FlushBatcher;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
@@ -10,7 +11,6 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http2.DefaultHttp2GoAwayFrame;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2FrameCodec;
-import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -27,7 +27,10 @@ import reactor.netty.http.server.HttpServer;
 /** The traffic port: Reactor Netty with its limits set for a thousand checks on one connection. */
 public final class TrafficServer implements AutoCloseable {
   static final int MAX_CONNECTIONS = 10_000;
-  static final int MAX_HEADER_BYTES = 32 * 1024;
+
+  /** Below the 16 KB at which common servers drop an HTTP/2 connection, with every check on it. */
+  static final int MAX_HEADER_BYTES = 12 * 1024;
+
   static final int MAX_TARGET_BYTES = 8 * 1024;
 
   /** Longer than the 60 s of common balancers, so that they close first. */
@@ -94,8 +97,8 @@ public final class TrafficServer implements AutoCloseable {
     connections.add(channel);
     channel.closeFuture().addListener(closed -> connections.remove(channel));
     ChannelPipeline pipeline = channel.pipeline();
-    // Answers that end in one turn of the loop leave in one system call.
-    pipeline.addFirst(new FlushConsolidationHandler(256, true));
+
+    pipeline.addFirst(new FlushBatcher());
     ChannelHandlerContext codec = pipeline.context(HttpServerCodec.class);
     if (codec != null) {
       pipeline.addAfter(codec.name(), null, new UpgradeGate(budget, options.uploadTimeout()));

@@ -1,9 +1,7 @@
 package dev.checkgate.quota;
 
 import io.github.resilience4j.ratelimiter.RateLimiter;
-import java.util.concurrent.Executors;
 import java.util.regex.Pattern;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import reactor.core.Disposable;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -35,9 +33,7 @@ public final class FleetQuota implements AutoCloseable {
   public FleetQuota(String redisUrl, int perSecond, int instances) {
     ledger = open(redisUrl, perSecond);
     // Not an event loop: opening a connection reads files.
-    var threads = new CustomizableThreadFactory("quota-");
-    threads.setDaemon(true);
-    thread = Schedulers.fromExecutorService(Executors.newSingleThreadScheduledExecutor(threads));
+    thread = Schedulers.newBoundedElastic(1, 16, "boundedElastic-quota", 60, true);
     restocker = new Restocker(perSecond, instances, ledger, thread);
     ticks = restocker.start();
   }

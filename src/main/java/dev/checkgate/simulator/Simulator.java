@@ -6,13 +6,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.checkgate.check.Body;
 import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.EventLoops;
+import dev.checkgate.check.FlushBatcher;
 import dev.checkgate.stand.StandFormat;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.flush.FlushConsolidationHandler;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
@@ -62,8 +62,7 @@ public final class Simulator implements AutoCloseable {
                         .maxHeaderListSize(64 << 10)
                         .maxDecodedRstFramesPerWindow(WorkerPool.QUEUE_LIMIT, 1))
             .doOnChannelInit(
-                (observer, channel, remote) ->
-                    channel.pipeline().addFirst(new FlushConsolidationHandler(256, true)))
+                (observer, channel, remote) -> channel.pipeline().addFirst(new FlushBatcher()))
             .idleTimeout(Duration.ofSeconds(75))
             .handle((request, response) -> route(request).flatMap(reply -> send(reply, response)))
             .bindNow();

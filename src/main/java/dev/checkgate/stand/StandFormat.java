@@ -66,7 +66,7 @@ public final class StandFormat {
             if (parser.nextToken() == null) {
               out.writeNull();
             } else {
-              out.copyCurrentStructureExact(parser);
+              copy(parser, out);
               requireEnd(parser);
             }
           }
@@ -86,6 +86,17 @@ public final class StandFormat {
       out.writeEndObject();
     }
     return bytes.toByteArray();
+  }
+
+  /** Numbers go as the text they were: parsing one could round it, or fail on its exponent. */
+  private static void copy(JsonParser parser, JsonGenerator out) {
+    do {
+      if (parser.currentToken().isNumeric()) {
+        out.writeNumber(parser.getString());
+      } else {
+        out.copyCurrentEvent(parser);
+      }
+    } while (!parser.streamReadContext().inRoot() && parser.nextToken() != null);
   }
 
   private static void requireEnd(JsonParser parser) {

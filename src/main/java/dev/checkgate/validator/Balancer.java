@@ -85,7 +85,7 @@ final class Balancer {
     if (before == State.CLOSED && after == State.OPEN) {
       validator.openings++;
       throttle.validatorLost(validator.lastWellAt(), now);
-      log.warn("Validator {} is failing ({}): its breaker is open", validator.name(), health);
+      log.warn("Validator {} is failing: its breaker is open", validator.name());
     } else if (before == State.HALF_OPEN && after == State.CLOSED) {
       validator.recover(now);
       log.info("Validator {} answers again: its breaker is closed", validator.name());

@@ -1,12 +1,12 @@
 package dev.checkgate.validator;
 
 import dev.checkgate.check.EventLoops;
+import dev.checkgate.check.FlushBatcher;
 import dev.checkgate.validator.ValidatorUrl.Protocol;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollChannelOption;
-import io.netty.handler.flush.FlushConsolidationHandler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -75,7 +75,7 @@ final class Clients implements AutoCloseable {
       ValidatorUrl url, EventLoop loop, ConnectionReuse reuse) {
     TcpClient dialer = dialing(TcpClient.newConnection(), loop).remoteAddress(url::address);
     if (tls != null) {
-      dialer = dialer.secure(spec -> spec.sslContext(tls.http1()));
+      dialer = dialer.secure(spec -> spec.sslContext(tls.http1()).handshakeTimeout(connectTime));
     }
     // Loads the resolver's files now, off the event loop.
     dialer.warmup().block();
@@ -107,8 +107,10 @@ final class Clients implements AutoCloseable {
                 spec ->
                     spec.initialWindowSize(HTTP2_WINDOW_BYTES).maxHeaderListSize(MAX_HEADER_BYTES))
             .doOnChannelInit(
-                (observer, channel, remote) ->
-                    channel.pipeline().addFirst(new FlushConsolidationHandler(256, true)));
+                (observer, channel, remote) -> {
+                  channel.pipeline().addFirst(new FlushBatcher());
+                  Http2Wear.watch(channel, connectTime);
+                });
     client =
         tls == null
             ? client.protocol(HttpProtocol.H2C)

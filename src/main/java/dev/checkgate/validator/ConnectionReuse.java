@@ -2,7 +2,6 @@ package dev.checkgate.validator;
 
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
-import io.netty.util.AttributeKey;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -16,13 +15,6 @@ final class ConnectionReuse {
   /** Connections end, so that DNS changes are followed. */
   static final Duration MAX_LIFE = Duration.ofSeconds(60);
 
-  /**
-   * Servers drop an HTTP/2 connection, with every check on it, after so many resets: Netty's after
-   * 200. Each timeout and each caller who leaves is one, so a connection retires before that.
-   */
-  static final int MAX_CANCELS = 100;
-
-  private static final AttributeKey<Integer> CANCELS = AttributeKey.valueOf("checkgate.cancels");
   private static final Pattern TIMEOUT = Pattern.compile("(?i)\\btimeout\\s*=\\s*\"?(\\d{1,6})");
 
   private record KeepAlive(@Nullable String header, long idleMillis) {}
@@ -52,19 +44,13 @@ final class ConnectionReuse {
     keepAlive = new KeepAlive(header, idleMillis);
   }
 
-  static void noteCancel(Channel stream) {
-    Channel connection = stream.parent();
-    if (connection != null) {
-      connection.attr(CANCELS).set(cancels(connection) + 1);
-    }
-  }
-
   boolean retiresHttp1(Channel connection, long idleMillis, long ageMillis) {
     return idleMillis > keepAlive.idleMillis() || isSpent(connection, ageMillis);
   }
 
   static boolean retiresHttp2(Connection connection, ConnectionMetadata age) {
-    return cancels(connection.channel()) >= MAX_CANCELS
+    Http2Wear wear = Http2Wear.of(connection.channel());
+    return (wear != null && wear.isWornOut())
         || !connection.isPersistent()
         || isSpent(connection.channel(), age.lifeTime());
   }
@@ -73,9 +59,5 @@ final class ConnectionReuse {
   private static boolean isSpent(Channel connection, long ageMillis) {
     long half = MAX_LIFE.toMillis() / 2;
     return !connection.isActive() || ageMillis > half + Math.floorMod(connection.hashCode(), half);
-  }
-
-  private static int cancels(Channel connection) {
-    return Objects.requireNonNullElse(connection.attr(CANCELS).get(), 0);
   }
 }

@@ -1,6 +1,7 @@
 package dev.checkgate.validator;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
+import static io.netty.handler.codec.http.HttpHeaderNames.COOKIE;
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -79,6 +80,8 @@ public final class Endpoint implements Checker, AutoCloseable {
     private final long dueAt;
     private @Nullable NativeRequest wire;
     private @Nullable AnswerWatch watch;
+    private @Nullable Http2Wear wear;
+    private boolean over;
 
     Exchange(Call call) {
       this.call = call;
@@ -88,6 +91,15 @@ public final class Endpoint implements Checker, AutoCloseable {
     Mono<Void> send(ClientHttpRequest request) {
       NativeRequest nativeRequest = NativeRequest.of(request);
       Channel channel = nativeRequest.channel();
+      wear = Http2Wear.of(channel);
+      if (wear != null) {
+        wear.used();
+      }
+      if (over) {
+        // A cancel does not reach a check that waits for a connection, and its caller has moved on.
+        channel.close();
+        return Mono.empty();
+      }
       wire = nativeRequest;
       watch = AnswerWatch.on(channel);
       if (tryHttp2 && !(channel instanceof Http2StreamChannel)) {
@@ -100,6 +112,12 @@ public final class Endpoint implements Checker, AutoCloseable {
           .set(HOST, url.target().getRawAuthority())
           .setInt(CONTENT_LENGTH, call.body().length)
           .setInt(TIMEOUT_MS, (int) Math.max(1, leftMillis));
+      if (wear != null && headers.contains(COOKIE)) {
+        // Netty splits cookies for HTTP/2, and refuses a part that then starts with a space.
+        headers.set(
+            COOKIE,
+            String.join("; ", headers.getAll(COOKIE)).replaceAll("\\s*;\\s*", "; ").strip());
+      }
       return nativeRequest.send(Unpooled.wrappedBuffer(call.body()));
     }
 
@@ -109,6 +127,9 @@ public final class Endpoint implements Checker, AutoCloseable {
       HttpHeaders headers = Objects.requireNonNull(wire).responseHeaders();
       int status = response.statusCode().value();
       reuse.learnFrom(headers);
+      if (wear != null) {
+        wear.answered();
+      }
       String length = headers.get(CONTENT_LENGTH);
       long declared = length == null || status == 304 ? -1 : Long.parseLong(length);
       return Body.collect(
@@ -130,8 +151,9 @@ public final class Endpoint implements Checker, AutoCloseable {
     }
 
     void cancelled() {
-      if (watch != null) {
-        ConnectionReuse.noteCancel(watch.channel());
+      over = true;
+      if (wear != null) {
+        wear.cancelled(call.deadline().now());
       }
     }
   }

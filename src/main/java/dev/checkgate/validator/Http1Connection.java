@@ -6,11 +6,12 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
-import io.netty.handler.codec.http.HttpClientCodec;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequestEncoder;
 import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.io.EOFException;
@@ -37,6 +38,7 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
   private final Channel channel;
   private final Consumer<Http1Connection> whenIdle;
   private final NettyDataBufferFactory buffers;
+  private final Decoder decoder = new Decoder();
   private final long openedAt = System.nanoTime();
   private long idleSince = openedAt;
 
@@ -49,16 +51,22 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
     this.channel = channel;
     this.whenIdle = whenIdle;
     this.buffers = new NettyDataBufferFactory(channel.alloc());
-    var limits = new HttpDecoderConfig().setMaxHeaderSize(Clients.MAX_HEADER_BYTES);
+
     channel
         .pipeline()
-        .addBefore(NettyPipeline.ReactiveBridge, null, new HttpClientCodec(limits, false, false))
+        .addBefore(NettyPipeline.ReactiveBridge, null, new HttpRequestEncoder())
+        .addBefore(NettyPipeline.ReactiveBridge, null, decoder)
         .replace(NettyPipeline.ReactiveBridge, NettyPipeline.ReactiveBridge, this);
     channel.config().setAutoRead(true);
   }
 
   Channel channel() {
     return channel;
+  }
+
+  /** Bytes beyond the last answer's length would be read as the start of the next. */
+  boolean hasStrayBytes() {
+    return decoder.holdsBytes();
   }
 
   long ageMillis() {
@@ -164,5 +172,15 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     fail(cause);
+  }
+
+  private static final class Decoder extends HttpResponseDecoder {
+    Decoder() {
+      super(new HttpDecoderConfig().setMaxHeaderSize(Clients.MAX_HEADER_BYTES));
+    }
+
+    boolean holdsBytes() {
+      return actualReadableBytes() > 0;
+    }
   }
 }

@@ -89,7 +89,9 @@ final class Http1Connector implements ClientHttpConnector, AutoCloseable {
 
   private boolean retire(Http1Connection connection) {
     boolean spent =
-        reuse.retiresHttp1(connection.channel(), connection.idleMillis(), connection.ageMillis());
+        connection.hasStrayBytes()
+            || reuse.retiresHttp1(
+                connection.channel(), connection.idleMillis(), connection.ageMillis());
     if (spent) {
       connection.channel().close();
     }

@@ -1,5 +1,6 @@
 package dev.checkgate.validator;
 
+import static dev.checkgate.check.Reason.BAD_REQUEST;
 import static dev.checkgate.check.Reason.BODY_TOO_LARGE;
 import static dev.checkgate.check.Reason.VALIDATOR_BROKEN;
 import static dev.checkgate.check.Reason.VALIDATOR_UNREACHABLE;
@@ -8,6 +9,7 @@ import dev.checkgate.check.Body;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Occasionally;
 import dev.checkgate.check.Outcome;
+import io.netty.handler.codec.http2.Http2Exception.HeaderListSizeException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,8 +35,13 @@ final class TransportFaults {
       new Outcome.Failed(
           VALIDATOR_BROKEN, "The answer was cut off or malformed.", Health.FAILED, true);
 
+  /** A caller may be able to provoke these two, so they count against no breaker. */
   private static final Outcome TOO_LARGE =
-      new Outcome.Failed(VALIDATOR_BROKEN, "The answer was too large.", Health.FAILED, true);
+      new Outcome.Refused(VALIDATOR_BROKEN, "The answer was too large.");
+
+  private static final Outcome UNSENDABLE =
+      new Outcome.Refused(
+          BAD_REQUEST, "The headers are more than the validator takes, or malformed.");
 
   private final String validator;
   private final Occasionally logging = new Occasionally();
@@ -52,6 +59,12 @@ final class TransportFaults {
     Throwable cause = NestedExceptionUtils.getMostSpecificCause(error);
     if (cause instanceof Body.Rejected rejected) {
       return rejected.refusal().reason() == BODY_TOO_LARGE ? TOO_LARGE : rejected.refusal();
+    }
+    if ((cause instanceof HeaderListSizeException tooMany && !tooMany.duringDecode())
+        || (cause instanceof IllegalArgumentException
+            && watch != null
+            && watch.provesUnprocessed())) {
+      return UNSENDABLE;
     }
     if (CLOSED_BEFORE_SEND.equals(cause.getMessage())
         || (watch != null && watch.provesUnprocessed())) {

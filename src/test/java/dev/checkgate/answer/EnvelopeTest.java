@@ -61,6 +61,14 @@ class EnvelopeTest {
         .isEqualTo(Reason.VALIDATOR_BROKEN);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"-0.0", "1e99999999999", "\"ok\"", "[[],{\"a\":[1.50,null,true]}]"})
+  void anyJsonValueIsKeptAsItWasWritten(String json) {
+    assertThat(((Outcome.Answered) wrap("{}", answer(200, json))).body())
+        .asString()
+        .endsWith(":" + json + "}");
+  }
+
   @Test
   void otherStatusesPassThrough() {
     Outcome rejection = answer(422, "no");

@@ -3,6 +3,7 @@ package dev.checkgate.answer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Reason;
 import dev.checkgate.support.TestGateway;
@@ -24,15 +25,17 @@ class FallbackTest {
   @ParameterizedTest
   @EnumSource
   void replacesOnlyTheGatewaysOwn502To504AndNeverUnderAShortenedDeadline(Reason reason) {
-    var refusal = new Outcome.Refused(reason, "");
+    var refusal = new Outcome.Failed(reason, "", Health.FAILED, true);
     assertThat(after(refusal, 300) instanceof Outcome.Degraded)
         .isEqualTo(Set.of(502, 503, 504).contains(reason.status()));
     assertThat(after(refusal, 299)).isSameAs(refusal);
   }
 
   @Test
-  void leavesAValidatorsOwnAnswerAndARefusalOverMemory() {
+  void leavesAValidatorsOwnAnswerAndWhatACallerCanProvoke() {
     var own = VirtualCalls.answer(503, "busy");
+    var tooLarge = new Outcome.Refused(Reason.VALIDATOR_BROKEN, "");
+    assertThat(after(tooLarge, 300)).isSameAs(tooLarge);
     assertThat(after(own, 300)).isSameAs(own);
     assertThat(after(BodyBudget.EXHAUSTED, 300)).isSameAs(BodyBudget.EXHAUSTED);
   }

@@ -78,6 +78,7 @@ class SetupTest {
           checkgate.validator.ssl-bundle    | ours              | no validator URL is https
           server.ssl.bundle                 | missing           | 'missing'
           server.port                       | 8080              | Set LISTEN_ADDR
+          server.address                    | 127.0.0.1         | Set LISTEN_ADDR
           LISTEN_ADDR                       | 9000              | is not host:port or :port
           """)
   void aMistakeNamesItsKeyAndCause(String key, String value, String cause) {

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
@@ -120,6 +121,39 @@ class CallersTest {
   }
 
   @Test
+  void aBurstOfAnswersKeepsItsFramesWhole() throws Exception {
+    try (var caller = Http2Wire.to(gateway.port())) {
+      caller
+          .openWindow()
+          .atOnce(
+              () -> {
+                for (int stream = 1; stream < 3000; stream += 2) {
+                  caller.open(stream, ":path", "/elsewhere").end(stream, "");
+                }
+              });
+      for (int i = 0; i < 1500; i++) {
+        assertThat(caller.until(Http2Wire.Frame::endsStream).payload())
+            .asString()
+            .endsWith("\"not-found\"}");
+      }
+    }
+  }
+
+  @Test
+  void aHeadRequestGetsNoBody() throws Exception {
+    try (var caller = Http2Wire.to(gateway.port())) {
+      assertThat(
+              caller
+                  .open(1, ":method", "HEAD")
+                  .end(1, "")
+                  .until(Http2Wire.Frame::endsStream)
+                  .payload())
+          .asString()
+          .doesNotContain("reason");
+    }
+  }
+
+  @Test
   void aResetFloodIsCutOff() throws Exception {
     var options =
         new TrafficServer.Options(
@@ -168,5 +202,7 @@ class CallersTest {
   void headersPastTheLimitAreRefused() {
     assertThat(gateway.post("{}", "x-big", "h".repeat(TrafficServer.MAX_HEADER_BYTES)).statusCode())
         .isEqualTo(431);
+    String[] many = IntStream.range(0, 200).mapToObj(i -> "x-" + i).toArray(String[]::new);
+    TestGateway.assertProblem(gateway.post("{}", many), 400, "bad-request");
   }
 }

@@ -114,6 +114,12 @@ class PassthroughTest {
   }
 
   @Test
+  void cookiesWithLooseSpacingCross() {
+    validator.behave(check -> check.answer(200, check.headers.get("cookie").replace(" ", "")));
+    assertThat(gateway.post("{}", "Cookie", "a=1;  b=2 ;c=3").body()).isEqualTo("a=1;b=2;c=3");
+  }
+
+  @Test
   void aGeneratedRequestIdGoesBothWays() throws Exception {
     validator.hold();
     var answer = gateway.postAsync("{}");

@@ -5,6 +5,7 @@ import static io.netty.handler.codec.http2.Http2FrameTypes.GO_AWAY;
 import static io.netty.handler.codec.http2.Http2FrameTypes.HEADERS;
 import static io.netty.handler.codec.http2.Http2FrameTypes.RST_STREAM;
 import static io.netty.handler.codec.http2.Http2FrameTypes.SETTINGS;
+import static io.netty.handler.codec.http2.Http2FrameTypes.WINDOW_UPDATE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBufUtil;
@@ -15,6 +16,7 @@ import io.netty.handler.codec.http2.DefaultHttp2HeadersEncoder;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.ByteBuffer;
@@ -38,7 +40,13 @@ public final class Http2Wire implements AutoCloseable {
     }
   }
 
+  /** Some calls on this wire. */
+  public interface Frames {
+    void send() throws IOException;
+  }
+
   private final Wire wire;
+  private ByteArrayOutputStream batch;
   private final DefaultHttp2HeadersEncoder encoder = new DefaultHttp2HeadersEncoder();
   private final DefaultHttp2HeadersDecoder decoder = new DefaultHttp2HeadersDecoder(false);
 
@@ -87,6 +95,19 @@ public final class Http2Wire implements AutoCloseable {
 
   public Http2Wire goAway(int lastStream) throws IOException {
     return write(GO_AWAY, 0, 0, ByteBuffer.allocate(8).putInt(lastStream).array());
+  }
+
+  public Http2Wire openWindow() throws IOException {
+    return write(WINDOW_UPDATE, 0, 0, ByteBuffer.allocate(4).putInt(1 << 30).array());
+  }
+
+  /** Sends the frames in one write, so that the peer reads them in one turn. */
+  public void atOnce(Frames frames) throws IOException {
+    var gathered = new ByteArrayOutputStream();
+    batch = gathered;
+    frames.send();
+    batch = null;
+    wire.send(gathered.toByteArray());
   }
 
   /** Reads frames until one fits. */
@@ -141,13 +162,18 @@ public final class Http2Wire implements AutoCloseable {
   }
 
   private Http2Wire write(int type, int flags, int stream, byte[] payload) throws IOException {
-    wire.send(
+    byte[] frame =
         ByteBuffer.allocate(9 + payload.length)
             .putInt(payload.length << 8 | type)
             .put((byte) flags)
             .putInt(stream)
             .put(payload)
-            .array());
+            .array();
+    if (batch == null) {
+      wire.send(frame);
+    } else {
+      batch.writeBytes(frame);
+    }
     return this;
   }
 

@@ -32,6 +32,18 @@ class RecyclingTest {
   }
 
   @Test
+  void headersBeyondTheValidatorsLimitAreTheCallersMistake() {
+    try (var validator =
+            new StubValidator(
+                server -> server.http2Settings(spec -> spec.maxHeaderListSize(2048)));
+        var gateway =
+            new TestGateway("validator.urls=" + validator.url("h2c"), "fallback.body={}")) {
+      TestGateway.assertProblem(gateway.post("{}", "x-big", "h".repeat(4096)), 400, "bad-request");
+      assertThat(gateway.post("ordinary").body()).isEqualTo("ordinary");
+    }
+  }
+
+  @Test
   void anHttp1ValidatorThatClosesAfterAFewRequests() throws Exception {
     try (var validator = new StubValidator(server -> server.maxKeepAliveRequests(3));
         var gateway = new TestGateway("validator.urls=" + validator.url("http"));

@@ -2,6 +2,7 @@ package dev.checkgate.validator;
 
 import static dev.checkgate.support.TestGateway.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.support.Http2Wire;
 import dev.checkgate.support.Http2Wire.Frame;
@@ -137,6 +138,45 @@ class TransportTest {
         validator.send(OK);
         assertThat(caller.message()).endsWith("ok");
         assertThat(validator.untilClosed()).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void strayBytesAfterAnAnswerEndTheConnectionNotTheNextCheck() throws Exception {
+    try (var gateway = gateway("http");
+        var caller = Wire.to(gateway.port())) {
+      for (int i = 0; i < 2; i++) {
+        caller.send("POST /check HTTP/1.1\nHost: g\n\n");
+        var validator = Wire.accept(listener);
+        validator.message();
+        validator.send(OK + "stray");
+        assertThat(caller.message()).endsWith("ok");
+      }
+    }
+  }
+
+  @Test
+  void aCheckWhoseCallerLeftWhileItWaitedForAConnectionIsNeverSent() throws Exception {
+    try (var gateway = gateway("h2c");
+        var caller = Http2Wire.to(gateway.port())) {
+      caller.open(1).end(1, "left");
+      await().until(() -> gateway.metric("checkgate_in_flight") == 1);
+      caller.reset(1, Http2Error.CANCEL);
+      await().until(() -> gateway.metric("checkgate_in_flight") == 0);
+      caller.open(3).end(3, "stayed");
+      try (var validator = Http2Wire.accept(listener)) {
+        assertThat(validator.until(Frame::endsStream).payload()).asString().isEqualTo("stayed");
+      }
+    }
+  }
+
+  @Test
+  void aConnectionThatNeverSpeaksHttp2IsGivenUp() throws Exception {
+    try (var gateway = gateway("h2c", "validator.timeout=100ms")) {
+      assertProblem(gateway.post("{}"), 504, "timeout");
+      try (var silent = Wire.accept(listener)) {
+        assertThat(silent.untilClosed()).startsWith("PRI * HTTP/2.0");
       }
     }
   }
