@@ -29,7 +29,8 @@ public final class Checkgate {
   private Checkgate() {}
 
   public static void main(String[] args) {
-    // Each saves CPU on every check; the tests, which do not come through here, detect leaks.
+    // Leak detection samples stack traces, and the tests do it instead. The default allocator
+    // fell back to fresh direct buffers under load. Each showed in the profile.
     System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
     System.getProperties().putIfAbsent("io.netty.allocator.type", "pooled");
     boolean noCommand =

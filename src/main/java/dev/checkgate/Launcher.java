@@ -67,9 +67,8 @@ final class Launcher {
   static Gateway start(ConfigurableApplicationContext context, Setup setup) {
     // An exchange that fails after its timeout has nobody left to tell.
     Hooks.onErrorDropped(late -> LoggerFactory.getLogger(Launcher.class).debug("Late error", late));
-    var loops =
-        new EventLoops(
-            "checkgate", Integer.getInteger("loops", Runtime.getRuntime().availableProcessors()));
+    // One for each core: a single loop was no cheaper.
+    var loops = new EventLoops("checkgate", Runtime.getRuntime().availableProcessors());
     var gateway = new Gateway(setup, loops);
     context.addApplicationListener(
         event -> {

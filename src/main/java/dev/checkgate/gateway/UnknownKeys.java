@@ -3,6 +3,7 @@ package dev.checkgate.gateway;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -70,26 +71,31 @@ final class UnknownKeys {
     return key.replaceAll("[.-]", "_").toUpperCase(Locale.ROOT);
   }
 
-  /** Names the key that starts most like the unknown one. */
+  /** Names the key that starts and ends most like the unknown one. */
   private static String hint(String name, boolean variable) {
     if (name.startsWith("checkgate.fallback.body")) {
       return " In YAML, put the fallback's JSON in single quotes.";
     }
-    char[] unknown = letters(name);
-    String best = "";
-    int longest = "checkgate".length() + 2;
-    for (String key : KNOWN) {
-      int shared = Arrays.mismatch(unknown, letters(key));
-      if (shared < 0 || shared > longest) {
-        longest = shared < 0 ? Integer.MAX_VALUE : shared;
-        best = key;
-      }
-    }
-    return best.isEmpty() ? "" : " Did you mean " + (variable ? variable(best) : best) + "?";
+    return KNOWN.stream()
+        .filter(key -> likeness(key, name) > "checkgate".length() + 2)
+        .max(Comparator.comparingInt(key -> likeness(key, name)))
+        .map(key -> " Did you mean " + (variable ? variable(key) : key) + "?")
+        .orElse("");
   }
 
-  private static char[] letters(String name) {
-    return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "").toCharArray();
+  private static int likeness(String key, String name) {
+    StringBuilder one = letters(key);
+    StringBuilder other = letters(name);
+    return sharedStart(one, other) + sharedStart(one.reverse(), other.reverse());
+  }
+
+  private static int sharedStart(StringBuilder one, StringBuilder other) {
+    int differsAt = Arrays.mismatch(one.chars().toArray(), other.chars().toArray());
+    return differsAt < 0 ? one.length() : differsAt;
+  }
+
+  private static StringBuilder letters(String name) {
+    return new StringBuilder(name.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", ""));
   }
 
   private static List<String> keysOf(String prefix, Class<?> section) {

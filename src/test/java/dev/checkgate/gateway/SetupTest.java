@@ -57,6 +57,7 @@ class SetupTest {
       textBlock =
           """
           checkgate.bulkhead.max-concurent  | 5                 | Did you mean checkgate.bulkhead.max-concurrent?
+          checkgate.bulkhed.max-wait        | 5                 | Did you mean checkgate.bulkhead.max-wait?
           checkgate.validator.url           | http://v          | Did you mean checkgate.validator.urls?
           checkgate.validator               | http://v          | is not a setting
           checkgate.fallback.body.verdict   | review            | single quotes

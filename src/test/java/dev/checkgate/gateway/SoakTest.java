@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.springframework.boot.convert.DurationStyle;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -34,6 +36,7 @@ class SoakTest {
   private final Map<String, Integer> endings = new ConcurrentSkipListMap<>();
 
   @Test
+  @Timeout(value = 1, unit = TimeUnit.HOURS)
   void everythingComesBack() {
     var pool =
         ConnectionProvider.builder("soak").maxConnections(64).pendingAcquireMaxCount(-1).build();
