@@ -19,6 +19,8 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.util.AsciiString;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.web.reactive.function.BodyExtractors;
@@ -114,15 +116,13 @@ public final class Endpoint implements Checker, AutoCloseable {
           .setInt(TIMEOUT_MS, (int) Math.max(1, leftMillis));
       if (wear != null && headers.contains(COOKIE)) {
         // Netty splits cookies for HTTP/2, and refuses a part that then starts with a space.
-        headers.set(
-            COOKIE,
-            String.join("; ", headers.getAll(COOKIE)).replaceAll("\\s*;\\s*", "; ").strip());
+        var cookies = headers.getAll(COOKIE).stream().flatMap(line -> Stream.of(line.split(";")));
+        headers.set(COOKIE, cookies.map(String::strip).collect(Collectors.joining("; ")));
       }
       return nativeRequest.send(Unpooled.wrappedBuffer(call.body()));
     }
 
     Mono<Outcome> receive(ClientResponse response) {
-
       AnswerWatch seen = Objects.requireNonNull(watch);
       HttpHeaders headers = Objects.requireNonNull(wire).responseHeaders();
       int status = response.statusCode().value();

@@ -51,7 +51,6 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
     this.channel = channel;
     this.whenIdle = whenIdle;
     this.buffers = new NettyDataBufferFactory(channel.alloc());
-
     channel
         .pipeline()
         .addBefore(NettyPipeline.ReactiveBridge, null, new HttpRequestEncoder())

@@ -33,7 +33,7 @@ class DecisionFormatTest {
   @Test
   void aLineHasTheDocumentedMembersAndNothingElseOfTheCheck() throws Exception {
     Instant before = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-    String id = "\"},\\n{\t" + "i".repeat(20_000);
+    String id = "\"},\\n{\t" + "i".repeat(10_000);
     try (var gateway = gateway("validator.urls=" + validator.url("http") + "?key=secret")) {
       gateway.post(
           "secret",
@@ -135,7 +135,7 @@ class DecisionFormatTest {
     validator.behave(check -> check.answer(500, ""));
     gateway.post("{}", "X-Request-Id", "a");
     gateway.post("{}", "X-Request-Id", "b", "X-Timeout-Ms", "1");
-    validator.behave(check -> check.answer(200, new byte[1025]));
+    validator.behave(StubValidator.Received::hangUp);
     gateway.post("{}", "X-Request-Id", "c");
     validator.hold();
     try (var caller = Wire.to(gateway.port())) {

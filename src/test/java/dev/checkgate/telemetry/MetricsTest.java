@@ -35,8 +35,7 @@ class MetricsTest {
 
   @Test
   void eachCheckIsCountedOnceByOutcomeAndReason() throws Exception {
-    try (var gateway =
-        new TestGateway(urls, "fallback.body={}", "max-body=1KB", "bulkhead.adaptive=false")) {
+    try (var gateway = new TestGateway(urls, "fallback.body={}", "bulkhead.adaptive=false")) {
       for (int status : List.of(200, 422, 503, 500)) {
         validator.behave(check -> check.answer(status, ""));
         gateway.post("{}");
@@ -44,7 +43,7 @@ class MetricsTest {
       gateway.post("{}", "X-Timeout-Ms", "1");
       gateway.get("/elsewhere");
       gateway.get("/healthz");
-      validator.behave(check -> check.answer(200, new byte[1025]));
+      validator.behave(StubValidator.Received::hangUp);
       gateway.post("{}");
       validator.hold();
       try (var caller = Wire.to(gateway.port())) {
