@@ -7,6 +7,7 @@ import dev.checkgate.support.Guards;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.StubValidator.Received;
 import dev.checkgate.support.TestGateway;
+import io.netty.channel.ChannelOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +53,11 @@ class SoakTest {
                 "bulkhead.max-concurrent=24",
                 "upload-timeout=1s")) {
       HttpClient client =
-          HttpClient.create(pool).runOn(loops.group()).host("127.0.0.1").port(gateway.port());
+          HttpClient.create(pool)
+              .option(ChannelOption.ALLOCATOR, Guards.UNTRACKED)
+              .runOn(loops.group())
+              .host("127.0.0.1")
+              .port(gateway.port());
       List<Long> usedMiB = new ArrayList<>();
       for (int round = 0; round < ROUNDS; round++) {
         // In some rounds one validator hangs altogether, so that its breaker opens and closes.

@@ -3,6 +3,7 @@ package dev.checkgate.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.ResourceLeakDetectorFactory;
 import java.time.Duration;
@@ -40,6 +41,9 @@ public final class Guards implements AfterEachCallback, AfterAllCallback {
                 // Recorded, not thrown: a pipeline would turn the error into a tidy 502.
                 .blockingMethodCallback(method -> BLOCKING_CALLS.add(method + stack())));
   }
+
+  /** For the tests' own clients and servers: Reactor Netty's can drop a buffer when cancelled. */
+  public static final ByteBufAllocator UNTRACKED = new UnpooledByteBufAllocator(false, true);
 
   /** Takes the blocking calls seen so far. */
   public static List<String> blockingCalls() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.checkgate.check.EventLoops;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
@@ -83,6 +84,7 @@ public final class StubValidator implements AutoCloseable {
         HttpServer.create()
             .runOn(loops.group())
             .host("127.0.0.1")
+            .childOption(ChannelOption.ALLOCATOR, Guards.UNTRACKED)
             .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
             .http2Settings(spec -> spec.maxConcurrentStreams(5000))
             .httpRequestDecoder(spec -> spec.maxHeaderSize(64 << 10))

@@ -151,7 +151,6 @@ class DecisionFormatTest {
         "decision-log.path=" + folder.resolve("log"),
         "fallback.body={}",
         "fallback.status=202",
-        "max-body=1KB",
         setting);
   }
 
