@@ -11,6 +11,8 @@ import dev.checkgate.stand.StandFormat;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import java.net.InetSocketAddress;
@@ -39,6 +41,7 @@ public final class Simulator implements AutoCloseable {
   // One loop, so the pool needs no locks.
   private final EventLoops loops = new EventLoops("simulator", 1);
   private final BodyBudget memory = new BodyBudget(Runtime.getRuntime().maxMemory() / 4);
+  private final ChannelGroup connections = new DefaultChannelGroup(loops.group().next());
   private final String name;
   private final Behaviour behaviour;
   private final WorkerPool pool;
@@ -62,7 +65,10 @@ public final class Simulator implements AutoCloseable {
                         .maxHeaderListSize(64 << 10)
                         .maxDecodedRstFramesPerWindow(WorkerPool.QUEUE_LIMIT, 1))
             .doOnChannelInit(
-                (observer, channel, remote) -> channel.pipeline().addFirst(new FlushBatcher()))
+                (observer, channel, remote) -> {
+                  connections.add(channel);
+                  channel.pipeline().addFirst(new FlushBatcher());
+                })
             .idleTimeout(Duration.ofSeconds(75))
             .handle((request, response) -> route(request).flatMap(reply -> send(reply, response)))
             .bindNow();
@@ -126,6 +132,8 @@ public final class Simulator implements AutoCloseable {
   @Override
   public void close() {
     server.disposeNow();
+    // Stopping the loop does not always close them.
+    connections.close().awaitUninterruptibly();
     loops.close();
   }
 }

@@ -1,5 +1,7 @@
 package dev.checkgate.validator;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Duration;
@@ -21,6 +23,7 @@ final class ConnectionReuse {
 
   private final long configuredIdleMillis;
   private volatile KeepAlive keepAlive;
+  private volatile long unansweredAt = System.nanoTime();
 
   ConnectionReuse(Duration idleTimeout) {
     configuredIdleMillis = idleTimeout.toMillis();
@@ -44,8 +47,19 @@ final class ConnectionReuse {
     keepAlive = new KeepAlive(header, idleMillis);
   }
 
+  /**
+   * A host can vanish without closing its connections. Each would then cost a check, or a breaker's
+   * trial, so one that has been idle since a call went unanswered gets no Keep-Alive allowance.
+   */
+  void noteUnanswered() {
+    unansweredAt = System.nanoTime();
+  }
+
   boolean retiresHttp1(Channel connection, long idleMillis, long ageMillis) {
-    return idleMillis > keepAlive.idleMillis() || isSpent(connection, ageMillis);
+    return idleMillis > keepAlive.idleMillis()
+        || (idleMillis > configuredIdleMillis
+            && idleMillis >= NANOSECONDS.toMillis(System.nanoTime() - unansweredAt))
+        || isSpent(connection, ageMillis);
   }
 
   static boolean retiresHttp2(Connection connection, ConnectionMetadata age) {

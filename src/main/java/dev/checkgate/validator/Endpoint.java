@@ -144,6 +144,7 @@ public final class Endpoint implements Checker, AutoCloseable {
     }
 
     Outcome failed(Throwable error) {
+      reuse.noteUnanswered();
       if (watch == null) {
         tryHttp2 = url.protocol() != Protocol.HTTP;
       }
@@ -152,6 +153,7 @@ public final class Endpoint implements Checker, AutoCloseable {
 
     void cancelled() {
       over = true;
+      reuse.noteUnanswered();
       if (wear != null) {
         wear.cancelled(call.deadline().now());
       }

@@ -143,6 +143,31 @@ class TransportTest {
   }
 
   @Test
+  void oneDeadConnectionDiscreditsTheOthersThatLayIdle() throws Exception {
+    String kept = "HTTP/1.1 200 OK\nKeep-Alive: timeout=600\nContent-Length: 0\n\n";
+    try (var gateway = gateway("http", "validator.idle-timeout=0ms");
+        var caller = Http2Wire.to(gateway.port())) {
+      caller.open(1).end(1, "");
+      try (var older = Wire.accept(listener)) {
+        older.message();
+        caller.open(3).end(3, "");
+        try (var newer = Wire.accept(listener)) {
+          newer.message();
+          older.send(kept);
+          caller.statusOf(1);
+          newer.send(kept);
+          caller.statusOf(3);
+          caller.open(5).end(5, "");
+          newer.message();
+          newer.reset();
+        }
+        assertThat(caller.statusOf(5)).isEqualTo(502);
+        assertThat(older.untilClosed()).isEmpty();
+      }
+    }
+  }
+
+  @Test
   void strayBytesAfterAnAnswerEndTheConnectionNotTheNextCheck() throws Exception {
     try (var gateway = gateway("http");
         var caller = Wire.to(gateway.port())) {
