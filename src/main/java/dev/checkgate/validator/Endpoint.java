@@ -1,7 +1,6 @@
 package dev.checkgate.validator;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
-import static io.netty.handler.codec.http.HttpHeaderNames.COOKIE;
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -19,8 +18,6 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.util.AsciiString;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.web.reactive.function.BodyExtractors;
@@ -107,18 +104,13 @@ public final class Endpoint implements Checker, AutoCloseable {
       if (tryHttp2 && !(channel instanceof Http2StreamChannel)) {
         tryHttp2 = false;
       }
-      HttpHeaders headers = nativeRequest.requestHeaders();
       long leftMillis = NANOSECONDS.toMillis(dueAt - call.deadline().now());
-      headers
+      nativeRequest
+          .requestHeaders()
           .set(call.headers())
           .set(HOST, url.target().getRawAuthority())
           .setInt(CONTENT_LENGTH, call.body().length)
           .setInt(TIMEOUT_MS, (int) Math.max(1, leftMillis));
-      if (wear != null && headers.contains(COOKIE)) {
-        // Netty splits cookies for HTTP/2, and refuses a part that then starts with a space.
-        var cookies = headers.getAll(COOKIE).stream().flatMap(line -> Stream.of(line.split(";")));
-        headers.set(COOKIE, cookies.map(String::strip).collect(Collectors.joining("; ")));
-      }
       return nativeRequest.send(Unpooled.wrappedBuffer(call.body()));
     }
 

@@ -1,8 +1,12 @@
 package dev.checkgate.validator;
 
+import static io.netty.handler.codec.http.HttpHeaderNames.COOKIE;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.http.client.reactive.ClientHttpRequest;
 import reactor.core.publisher.Mono;
 import reactor.netty.Connection;
@@ -39,7 +43,16 @@ interface NativeRequest {
 
     @Override
     public Mono<Void> send(ByteBuf body) {
+      tidyCookies(requestHeaders());
       return ((NettyOutbound) operations).sendObject(body).then();
+    }
+
+    /** Netty splits cookies for HTTP/2, and refuses a part that then starts with a space. */
+    private static void tidyCookies(HttpHeaders headers) {
+      if (headers.contains(COOKIE)) {
+        var cookies = headers.getAll(COOKIE).stream().flatMap(line -> Stream.of(line.split(";")));
+        headers.set(COOKIE, cookies.map(String::strip).collect(Collectors.joining("; ")));
+      }
     }
 
     @Override
