@@ -55,7 +55,7 @@ final class Clients implements AutoCloseable {
             http1.put(scheduler, webClient(http1Connector(url, loop, reuse)));
           }
           if (url.protocol() != Protocol.HTTP) {
-            http2.put(scheduler, webClient(http2Connector(loop)));
+            http2.put(scheduler, webClient(http2Connector(loop, reuse)));
           }
         });
   }
@@ -84,7 +84,7 @@ final class Clients implements AutoCloseable {
     return connector;
   }
 
-  private ClientHttpConnector http2Connector(EventLoop loop) {
+  private ClientHttpConnector http2Connector(EventLoop loop, ConnectionReuse reuse) {
     // Another connection opens only when the validator's stream limit has filled the others.
     var growth =
         Http2AllocationStrategy.builder().maxConnections(connections).strictConnectionReuse(true);
@@ -94,7 +94,7 @@ final class Clients implements AutoCloseable {
             // A cancel does not reach a pending acquire.
             .pendingAcquireMaxCount(connections)
             .pendingAcquireTimeout(connectTime)
-            .evictionPredicate(ConnectionReuse::retiresHttp2)
+            .evictionPredicate(reuse::retiresHttp2)
             .evictInBackground(Duration.ofSeconds(1))
             .build();
     closers.add(() -> pool.disposeLater().block());

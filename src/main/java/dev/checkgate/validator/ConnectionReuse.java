@@ -42,7 +42,10 @@ final class ConnectionReuse {
     Matcher timeout = TIMEOUT.matcher(String.valueOf(header));
     if (timeout.find()) {
       long announced = Long.parseLong(timeout.group(1)) * 1000;
-      idleMillis = Math.max(announced / 2, announced - 1000);
+      long allowed = Math.max(announced / 2, announced - 1000);
+      // HAProxy passes on its server's Keep-Alive, without the Connection header that goes with it.
+      boolean ownWord = answer.containsValue("connection", "keep-alive", true);
+      idleMillis = ownWord ? allowed : Math.min(allowed, configuredIdleMillis);
     }
     keepAlive = new KeepAlive(header, idleMillis);
   }
@@ -62,10 +65,12 @@ final class ConnectionReuse {
         || isSpent(connection, ageMillis);
   }
 
-  static boolean retiresHttp2(Connection connection, ConnectionMetadata age) {
+  /** Idleness counts here too: a TCP proxy closes an idle connection without a GOAWAY. */
+  boolean retiresHttp2(Connection connection, ConnectionMetadata age) {
     Http2Wear wear = Http2Wear.of(connection.channel());
     return (wear != null && wear.isWornOut())
         || !connection.isPersistent()
+        || age.idleTime() > configuredIdleMillis
         || isSpent(connection.channel(), age.lifeTime());
   }
 

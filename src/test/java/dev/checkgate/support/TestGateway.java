@@ -55,6 +55,7 @@ public final class TestGateway implements AutoCloseable {
     properties.put("management.server.port", "0");
     properties.put("checkgate.sla", "61s");
     properties.put("checkgate.validator.timeout", "60s");
+    properties.put("checkgate.validator.idle-timeout", "60s");
     properties.put("checkgate.upload-timeout", "60s");
     properties.put("checkgate.warm-up", "0s");
     for (String setting : settings) {

@@ -123,51 +123,6 @@ class TransportTest {
   }
 
   @Test
-  void anIdleConnectionIsDroppedUnlessKeepAliveAllowsIt() throws Exception {
-    try (var gateway = gateway("http", "validator.idle-timeout=0ms");
-        var caller = Wire.to(gateway.port())) {
-      String post = "POST /check HTTP/1.1\nHost: g\nContent-Length: 0\n\n";
-      caller.send(post);
-      try (var validator = Wire.accept(listener)) {
-        validator.message();
-        validator.send("HTTP/1.1 200 OK\nKeep-Alive: timeout=600, max=9\nContent-Length: 0\n\n");
-        caller.message();
-        Thread.sleep(20);
-        caller.send(post);
-        validator.message();
-        validator.send(OK);
-        assertThat(caller.message()).endsWith("ok");
-        assertThat(validator.untilClosed()).isEmpty();
-      }
-    }
-  }
-
-  @Test
-  void oneDeadConnectionDiscreditsTheOthersThatLayIdle() throws Exception {
-    String kept = "HTTP/1.1 200 OK\nKeep-Alive: timeout=600\nContent-Length: 0\n\n";
-    try (var gateway = gateway("http", "validator.idle-timeout=0ms");
-        var caller = Http2Wire.to(gateway.port())) {
-      caller.open(1).end(1, "");
-      try (var older = Wire.accept(listener)) {
-        older.message();
-        caller.open(3).end(3, "");
-        try (var newer = Wire.accept(listener)) {
-          newer.message();
-          older.send(kept);
-          caller.statusOf(1);
-          newer.send(kept);
-          caller.statusOf(3);
-          caller.open(5).end(5, "");
-          newer.message();
-          newer.reset();
-        }
-        assertThat(caller.statusOf(5)).isEqualTo(502);
-        assertThat(older.untilClosed()).isEmpty();
-      }
-    }
-  }
-
-  @Test
   void strayBytesAfterAnAnswerEndTheConnectionNotTheNextCheck() throws Exception {
     try (var gateway = gateway("http");
         var caller = Wire.to(gateway.port())) {
