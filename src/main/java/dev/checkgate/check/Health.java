@@ -4,7 +4,7 @@ package dev.checkgate.check;
 public enum Health {
   /** It answered in time, whether it approved the check or not. */
   HEALTHY,
-  /** It answered 429 or 503. */
+  /** It answered 429 or 503, or refused the stream. */
   OVERLOADED,
   /** It used up the time that the gateway gave it. */
   TIMED_OUT,

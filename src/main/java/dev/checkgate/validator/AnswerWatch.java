@@ -6,11 +6,14 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http2.Http2CodecUtil;
+import io.netty.handler.codec.http2.Http2Connection;
 import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2FrameCodec;
 import io.netty.handler.codec.http2.Http2GoAwayFrame;
 import io.netty.handler.codec.http2.Http2ResetFrame;
 import io.netty.handler.codec.http2.Http2StreamChannel;
 import io.netty.util.ReferenceCountUtil;
+import org.jspecify.annotations.Nullable;
 import reactor.netty.NettyPipeline;
 
 /**
@@ -21,7 +24,8 @@ final class AnswerWatch extends ChannelInboundHandlerAdapter {
 
   private final Channel channel;
   private boolean inInterimAnswer;
-  private boolean turnedAway;
+  private boolean refused;
+  private @Nullable Http2Connection goneAway;
   private boolean sawEnd;
 
   private AnswerWatch(Channel channel) {
@@ -49,9 +53,21 @@ final class AnswerWatch extends ChannelInboundHandlerAdapter {
     return sawEnd;
   }
 
+  /** The validator refused this stream, or sent a GOAWAY that left its connection with none. */
+  boolean wasRefused() {
+    return refused || takenBeforeGoAway() == 0;
+  }
+
+  /** How many streams the connection took, if this one lay beyond its GOAWAY; otherwise -1. */
+  int takenBeforeGoAway() {
+    // Netty numbers a client's streams 3, 5, 7.
+    return goneAway == null ? -1 : goneAway.local().lastStreamKnownByPeer() / 2;
+  }
+
   /** HTTP/2's proofs: the stream was refused, lay beyond a GOAWAY, or was never opened. */
   boolean provesUnprocessed() {
-    return turnedAway
+    return refused
+        || goneAway != null
         || (channel instanceof Http2StreamChannel stream
             && !Http2CodecUtil.isStreamIdValid(stream.stream().id()));
   }
@@ -75,11 +91,12 @@ final class AnswerWatch extends ChannelInboundHandlerAdapter {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    // Netty hands a GOAWAY only to the streams that lie beyond it.
-    turnedAway |=
-        event instanceof Http2GoAwayFrame
-            || (event instanceof Http2ResetFrame reset
-                && reset.errorCode() == Http2Error.REFUSED_STREAM.code());
+    if (event instanceof Http2GoAwayFrame) {
+      // Netty hands a GOAWAY only to the streams that lie beyond it, and without its last id.
+      goneAway = channel.parent().pipeline().get(Http2FrameCodec.class).connection();
+    } else if (event instanceof Http2ResetFrame reset) {
+      refused |= reset.errorCode() == Http2Error.REFUSED_STREAM.code();
+    }
     context.fireUserEventTriggered(event);
   }
 }

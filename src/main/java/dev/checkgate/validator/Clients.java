@@ -110,6 +110,7 @@ final class Clients implements AutoCloseable {
                 (observer, channel, remote) -> {
                   channel.pipeline().addFirst(new FlushBatcher());
                   Http2Wear.watch(channel, connectTime);
+                  channel.closeFuture().addListener(closed -> reuse.noteClosed(channel));
                 });
     client =
         tls == null

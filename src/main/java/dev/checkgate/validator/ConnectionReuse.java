@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http2.Http2FrameCodec;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -22,10 +23,13 @@ final class ConnectionReuse {
   private record KeepAlive(@Nullable String header, long idleMillis) {}
 
   private final long configuredIdleMillis;
+  private final long halfLifeMillis;
   private volatile KeepAlive keepAlive;
+  private volatile int streamsPerConnection = Integer.MAX_VALUE;
   private volatile long unansweredAt = System.nanoTime();
 
-  ConnectionReuse(Duration idleTimeout) {
+  ConnectionReuse(Duration idleTimeout, Duration maxLife) {
+    halfLifeMillis = maxLife.toMillis() / 2;
     configuredIdleMillis = idleTimeout.toMillis();
     keepAlive = new KeepAlive(null, configuredIdleMillis);
   }
@@ -58,6 +62,27 @@ final class ConnectionReuse {
     unansweredAt = System.nanoTime();
   }
 
+  /**
+   * A validator that ends each connection after so many streams would turn most of a burst away
+   * again and again. So the next connections get only as many as this one took.
+   */
+  void noteGoAwayAfter(int streams) {
+    streamsPerConnection = streams;
+  }
+
+  /** A connection that took that many without a GOAWAY shows it was a restart, and no rule. */
+  void noteClosed(Channel connection) {
+    Http2Wear wear = Http2Wear.of(connection);
+    Http2FrameCodec codec = connection.pipeline().get(Http2FrameCodec.class);
+    if (isFull(wear) && codec != null && !codec.connection().goAwayReceived()) {
+      streamsPerConnection = Integer.MAX_VALUE;
+    }
+  }
+
+  int streamsPerConnection() {
+    return streamsPerConnection;
+  }
+
   boolean retiresHttp1(Channel connection, long idleMillis, long ageMillis) {
     return idleMillis > keepAlive.idleMillis()
         || (idleMillis > configuredIdleMillis
@@ -69,14 +94,19 @@ final class ConnectionReuse {
   boolean retiresHttp2(Connection connection, ConnectionMetadata age) {
     Http2Wear wear = Http2Wear.of(connection.channel());
     return (wear != null && wear.isWornOut())
+        || isFull(wear)
         || !connection.isPersistent()
         || age.idleTime() > configuredIdleMillis
         || isSpent(connection.channel(), age.lifeTime());
   }
 
+  private boolean isFull(@Nullable Http2Wear wear) {
+    return wear != null && wear.streams() >= streamsPerConnection;
+  }
+
   /** Lives vary from half the maximum, or a pool opened in one burst would end in one. */
-  private static boolean isSpent(Channel connection, long ageMillis) {
-    long half = MAX_LIFE.toMillis() / 2;
-    return !connection.isActive() || ageMillis > half + Math.floorMod(connection.hashCode(), half);
+  private boolean isSpent(Channel connection, long ageMillis) {
+    return !connection.isActive()
+        || ageMillis > halfLifeMillis + Math.floorMod(connection.hashCode(), halfLifeMillis);
   }
 }

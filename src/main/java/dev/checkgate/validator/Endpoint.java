@@ -45,9 +45,13 @@ public final class Endpoint implements Checker, AutoCloseable {
   private volatile boolean tryHttp2;
 
   public Endpoint(ValidatorUrl url, Options options, EventLoops loops) {
+    this(url, options, loops, ConnectionReuse.MAX_LIFE);
+  }
+
+  Endpoint(ValidatorUrl url, Options options, EventLoops loops, Duration connectionLife) {
     this.url = url;
     this.maxBody = options.maxBody();
-    this.reuse = new ConnectionReuse(options.idleTimeout());
+    this.reuse = new ConnectionReuse(options.idleTimeout(), connectionLife);
     this.clients = new Clients(url, options, reuse, loops);
     this.faults = new TransportFaults(url.name());
     this.tryHttp2 = url.protocol() != Protocol.HTTP;
@@ -56,16 +60,7 @@ public final class Endpoint implements Checker, AutoCloseable {
   @Override
   public Mono<Outcome> check(Call call) {
     var exchange = new Exchange(call);
-    return clients
-        .on(call.deadline().loop(), tryHttp2)
-        .post()
-        .uri(url.with(call.query()))
-        .body((request, codecs) -> exchange.send(request))
-        // Not exchangeToMono, which subscribes to the finished body a second time.
-        .exchangeToFlux(response -> exchange.receive(response).flux())
-        .next()
-        .onErrorResume(error -> Mono.just(exchange.failed(error)))
-        .doOnCancel(exchange::cancelled);
+    return exchange.run().doOnCancel(exchange::cancelled);
   }
 
   @Override
@@ -81,10 +76,24 @@ public final class Endpoint implements Checker, AutoCloseable {
     private @Nullable AnswerWatch watch;
     private @Nullable Http2Wear wear;
     private boolean over;
+    private boolean foundFull;
 
     Exchange(Call call) {
       this.call = call;
       this.dueAt = call.deadline().now() + call.deadline().budget();
+    }
+
+    Mono<Outcome> run() {
+      foundFull = false;
+      return clients
+          .on(call.deadline().loop(), tryHttp2)
+          .post()
+          .uri(url.with(call.query()))
+          .body((request, codecs) -> send(request))
+          // Not exchangeToMono, which subscribes to the finished body a second time.
+          .exchangeToFlux(response -> receive(response).flux())
+          .next()
+          .onErrorResume(error -> foundFull ? run() : Mono.just(failed(error)));
     }
 
     Mono<Void> send(ClientHttpRequest request) {
@@ -94,8 +103,10 @@ public final class Endpoint implements Checker, AutoCloseable {
       if (wear != null) {
         wear.used();
       }
-      if (over) {
-        // A cancel does not reach a check that waits for a connection, and its caller has moved on.
+      // The pool promises a connection to many checks before it sees any of them on it.
+      foundFull = !over && wear != null && !wear.tryTake(reuse.streamsPerConnection());
+      // A cancel does not reach a check that waits for a connection, and its caller has moved on.
+      if (over || foundFull) {
         channel.close();
         return Mono.empty();
       }
@@ -139,6 +150,8 @@ public final class Endpoint implements Checker, AutoCloseable {
       reuse.noteUnanswered();
       if (watch == null) {
         tryHttp2 = url.protocol() != Protocol.HTTP;
+      } else if (watch.takenBeforeGoAway() > 0) {
+        reuse.noteGoAwayAfter(watch.takenBeforeGoAway());
       }
       return faults.classify(error, watch, call.deadline().now());
     }

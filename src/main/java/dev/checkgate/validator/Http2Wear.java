@@ -22,6 +22,7 @@ final class Http2Wear {
   private static final AttributeKey<Http2Wear> KEY = AttributeKey.valueOf("checkgate.wear");
 
   private boolean used;
+  private volatile int streams;
   private int cancels;
   private int cancelsSinceAnswer;
   private long silentSince;
@@ -47,6 +48,19 @@ final class Http2Wear {
 
   void used() {
     used = true;
+  }
+
+  /** Counts one more stream, unless the connection has had as many as the validator takes. */
+  boolean tryTake(int most) {
+    int before = streams;
+    if (before < most) {
+      streams = before + 1;
+    }
+    return before < most;
+  }
+
+  int streams() {
+    return streams;
   }
 
   void answered() {

@@ -26,10 +26,15 @@ final class TransportFaults {
       new Outcome.Failed(
           VALIDATOR_UNREACHABLE, "No connection: the check was not sent.", Health.FAILED, false);
 
-  /** Servers recycle connections and limit streams as routine, so this is no mark against one. */
+  /** Servers recycle connections as routine, so this is no mark against one. */
   private static final Outcome TURNED_AWAY =
       new Outcome.Failed(
           VALIDATOR_UNREACHABLE, "The validator did not take the check.", Health.UNKNOWN, false);
+
+  /** Within the validator's stream limit, a refusal says what a 503 does. */
+  private static final Outcome REFUSED =
+      new Outcome.Failed(
+          VALIDATOR_UNREACHABLE, "The validator refused the check.", Health.OVERLOADED, false);
 
   static final Outcome BROKEN =
       new Outcome.Failed(
@@ -65,6 +70,9 @@ final class TransportFaults {
             && watch != null
             && watch.provesUnprocessed())) {
       return UNSENDABLE;
+    }
+    if (watch != null && watch.wasRefused()) {
+      return REFUSED;
     }
     if (CLOSED_BEFORE_SEND.equals(cause.getMessage())
         || (watch != null && watch.provesUnprocessed())) {

@@ -76,7 +76,7 @@ public final class Validators implements Checker {
     long now = deadline.now();
     Lease lease = balancer.pick(last, now);
     // A validator that has just refused a connection would refuse the next one too.
-    if (lease == null && (repeat || failure.health() == Health.UNKNOWN)) {
+    if (lease == null && (repeat || failure.health() != Health.FAILED)) {
       lease = balancer.again(last, now);
     }
     if (lease == null) {

@@ -1,16 +1,25 @@
 package dev.checkgate.validator;
 
+import static dev.checkgate.check.HeldChecker.call;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.checkgate.check.EventLoops;
+import dev.checkgate.check.Outcome;
 import dev.checkgate.support.Http2Wire;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.Wire;
 import java.io.IOException;
 import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 
 /** When the gateway stops using a connection to a validator. */
 class ConnectionReuseTest {
@@ -98,6 +107,28 @@ class ConnectionReuseTest {
       Thread.sleep(20);
       assertThat(caller.open(3).end(3, "").statusOf(3)).isEqualTo(200);
       assertThat(validator.connections()).isEqualTo(2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"http", "h2c"})
+  void aConnectionInUseStillEndsAndCostsNoCheck(String scheme) {
+    Duration ample = Duration.ofMinutes(1);
+    var options = new Endpoint.Options(10, ample, ample, 1024, null);
+    try (var validator = new StubValidator();
+        var loops = new EventLoops("gateway", 1);
+        var endpoint =
+            new Endpoint(
+                ValidatorUrl.parse(validator.url(scheme)), options, loops, Duration.ofMillis(50))) {
+      Scheduler loop = loops.schedulerOf(loops.group().next());
+      await()
+          .until(
+              () -> {
+                Outcome outcome =
+                    Mono.defer(() -> endpoint.check(call(loop))).subscribeOn(loop).block();
+                assertThat(outcome).isInstanceOf(Outcome.Answered.class);
+                return validator.connections() >= 3;
+              });
     }
   }
 }

@@ -174,6 +174,30 @@ class TransportTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aValidatorThatTakesNoStreamOpensItsBreaker(boolean byGoAway) throws Exception {
+    try (var gateway = gateway("h2c", "bulkhead.adaptive=false")) {
+      new Thread(() -> turnEveryStreamAway(byGoAway)).start();
+      await().until(() -> gateway.post("{}").body().contains("validator-down"));
+    }
+  }
+
+  private void turnEveryStreamAway(boolean byGoAway) {
+    while (!listener.isClosed()) {
+      try (var validator = Http2Wire.accept(listener)) {
+        int stream = validator.until(Frame::endsStream).stream();
+        while (!byGoAway) {
+          stream =
+              validator.reset(stream, Http2Error.REFUSED_STREAM).until(Frame::endsStream).stream();
+        }
+        validator.goAway(0);
+      } catch (IOException closed) {
+        // By the gateway, or at the end of the test.
+      }
+    }
+  }
+
   @Test
   void onlyTheStreamBeyondAGoAwayIsResent() throws Exception {
     try (var gateway = gateway("h2c");

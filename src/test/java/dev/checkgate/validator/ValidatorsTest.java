@@ -102,6 +102,15 @@ class ValidatorsTest implements Throttle {
   }
 
   @Test
+  void aValidatorThatRefusesStreamsIsNotFavouredForItsSpeed() {
+    Outcome refused = failed(Reason.VALIDATOR_UNREACHABLE, Health.OVERLOADED, false);
+    Validators group = group(false, script, second);
+    assertThat(drive(group, refused, 200)).isEqualTo(State.CLOSED);
+    assertThat(second.calls).hasSize(200);
+    assertThat(group.resends()).isLessThan(50);
+  }
+
+  @Test
   void aThousandRecycledStreamsAtOnceCostNoCheck() {
     Validators group = group(false, first);
     List<CompletableFuture<Outcome>> outcomes = new ArrayList<>();
