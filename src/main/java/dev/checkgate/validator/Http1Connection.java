@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.HttpContent;
@@ -123,6 +124,7 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
   /** A cancel can follow the end of its exchange, when the connection is already the next one's. */
   private void cancel(Http1Request own) {
     if (own.equals(request)) {
+      resetOnClose();
       abandon();
     }
   }
@@ -136,11 +138,19 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
       idleSince = System.nanoTime();
       whenIdle.accept(this);
     } else {
+      resetOnClose();
       channel.close();
     }
     request = null;
     awaitingBody = null;
     body.complete();
+  }
+
+  /** An orderly close holds its port for a minute, and 500 of those a second use up every port. */
+  private void resetOnClose() {
+    if (channel.isOpen()) {
+      channel.config().setOption(ChannelOption.SO_LINGER, 0);
+    }
   }
 
   private void abandon() {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.util.regex.Pattern;
 
 /** One end of a socket, for the HTTP/1.1 that no well-behaved client or server would write. */
@@ -72,6 +73,15 @@ public final class Wire implements AutoCloseable {
   /** Reads until the other end closes, and returns what came. */
   public String untilClosed() throws IOException {
     return new String(in.readAllBytes(), ISO_8859_1);
+  }
+
+  /** Waits until the other end closes or resets the connection. */
+  public void awaitEnd() throws IOException {
+    try {
+      untilClosed();
+    } catch (SocketException reset) {
+      // As good as a close.
+    }
   }
 
   /** Ends the connection with a reset instead of an orderly close. */

@@ -2,6 +2,7 @@ package dev.checkgate.validator;
 
 import static dev.checkgate.check.HeldChecker.call;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.check.EventLoops;
@@ -12,6 +13,7 @@ import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.Wire;
 import java.io.IOException;
 import java.net.ServerSocket;
+import java.net.SocketException;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -92,6 +94,19 @@ class ConnectionReuseTest {
         Thread.sleep(20);
         caller.open(3).end(3, "");
         assertThat(validator.untilClosed()).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void aConnectionThatTheValidatorAsksToCloseIsResetToFreeItsPort() throws Exception {
+    try (var gateway = gateway("http")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Wire.accept(listener)) {
+        validator.message();
+        validator.send("HTTP/1.1 200 OK\nConnection: close\nContent-Length: 2\n\nok");
+        assertThat(pending.join().body()).isEqualTo("ok");
+        assertThatThrownBy(validator::untilClosed).isInstanceOf(SocketException.class);
       }
     }
   }

@@ -2,6 +2,7 @@ package dev.checkgate.validator;
 
 import static dev.checkgate.support.TestGateway.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.support.Http2Wire;
@@ -11,6 +12,7 @@ import dev.checkgate.support.Wire;
 import io.netty.handler.codec.http2.Http2Error;
 import java.io.IOException;
 import java.net.ServerSocket;
+import java.net.SocketException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -72,7 +74,7 @@ class TransportTest {
         validator.message();
         validator.send("HTTP/1.1 200 OK\n" + rest.replace("%s", "x".repeat(1025)));
         assertProblem(pending.join(), 502, "validator-broken");
-        assertThat(validator.untilClosed()).isEmpty();
+        validator.awaitEnd();
       }
     }
   }
@@ -110,14 +112,14 @@ class TransportTest {
   }
 
   @Test
-  void theTimeoutCoversAnAnswerThatNeverEndsAndClosesItsConnection() throws Exception {
+  void theTimeoutCoversAnAnswerThatNeverEndsAndResetsItsConnection() throws Exception {
     try (var gateway = gateway("http", "validator.timeout=2s")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Wire.accept(listener)) {
         validator.message();
         validator.send("HTTP/1.1 200 OK\nContent-Length: 9\n\n{");
         assertProblem(pending.join(), 504, "timeout");
-        assertThat(validator.untilClosed()).isEmpty();
+        assertThatThrownBy(validator::untilClosed).isInstanceOf(SocketException.class);
       }
     }
   }
