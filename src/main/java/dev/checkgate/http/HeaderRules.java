@@ -120,11 +120,12 @@ final class HeaderRules {
     }
   }
 
+  /** About the heap that the headers take. A short one is mostly the objects that hold it. */
   static int byteCount(HttpHeaders headers) {
     int count = 0;
     for (var entries = headers.iteratorCharSequence(); entries.hasNext(); ) {
       var entry = entries.next();
-      count += entry.getKey().length() + entry.getValue().length();
+      count += 128 + entry.getKey().length() + entry.getValue().length();
     }
     return count;
   }

@@ -84,6 +84,15 @@ class BodyLimitsTest {
   }
 
   @Test
+  void manyShortHeadersCountForTheHeapTheyTake() throws Exception {
+    try (var gateway = gateway("max-body=1KB");
+        var caller = Wire.to(gateway.port())) {
+      caller.send(POST + "a: b\n".repeat(1000) + "Content-Length: 9\n\n{");
+      await().until(() -> gateway.metric("checkgate_body_held_bytes") > 100_000);
+    }
+  }
+
+  @Test
   void stalledLargeUploadsGiveWayToOrdinaryChecks() throws Exception {
     List<Wire> stalled = new ArrayList<>();
     try (var gateway = gateway("max-body=8MB")) {
