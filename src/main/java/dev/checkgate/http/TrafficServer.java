@@ -49,13 +49,22 @@ public final class TrafficServer implements AutoCloseable {
       Duration uploadTimeout,
       @Nullable SslContext tls) {}
 
+  /** The limits that tests make small enough to reach. */
+  record Limits(int streams, int connections, Duration idle) {
+    static Limits of(Options options) {
+      // More streams than slots: a check over the limit is to be refused, not queued at its caller.
+      int streams = Math.max(4096, 2 * options.maxConcurrent());
+      return new Limits(streams, MAX_CONNECTIONS, IDLE_TIMEOUT);
+    }
+  }
+
   public TrafficServer(Options options, EventLoops loops, BodyBudget budget, HttpHandler handler) {
-    // More streams than slots: a check over the limit is to be refused, not queued at its caller.
-    this(options, Math.max(4096, 2 * options.maxConcurrent()), loops, budget, handler);
+    this(options, Limits.of(options), loops, budget, handler);
   }
 
   TrafficServer(
-      Options options, int streams, EventLoops loops, BodyBudget budget, HttpHandler handler) {
+      Options options, Limits limits, EventLoops loops, BodyBudget budget, HttpHandler handler) {
+    int streams = limits.streams();
     SslContext tls = options.tls();
     HttpServer plain = HttpServer.create().protocol(HttpProtocol.HTTP11, HttpProtocol.H2C);
     server =
@@ -67,8 +76,8 @@ public final class TrafficServer implements AutoCloseable {
             .runOn(loops.group())
             .bindAddress(options::address)
             .option(ChannelOption.RECVBUF_ALLOCATOR, EventLoops.acceptInBatches())
-            .maxConnections(MAX_CONNECTIONS)
-            .idleTimeout(IDLE_TIMEOUT)
+            .maxConnections(limits.connections())
+            .idleTimeout(limits.idle())
             .httpRequestDecoder(
                 spec ->
                     spec.maxHeaderSize(MAX_HEADER_BYTES)

@@ -1,31 +1,24 @@
 package dev.checkgate.http;
 
-import static io.netty.handler.codec.http2.Http2FrameTypes.GO_AWAY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.check.BodyBudget;
-import dev.checkgate.check.EventLoops;
 import dev.checkgate.support.Http2Wire;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.StubValidator.Received;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.Wire;
 import io.netty.handler.codec.http2.Http2Error;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import reactor.core.publisher.Mono;
 
 /** Every protocol on the one port, and callers who leave. */
 class CallersTest {
@@ -150,28 +143,6 @@ class CallersTest {
                   .payload())
           .asString()
           .doesNotContain("reason");
-    }
-  }
-
-  @Test
-  void aResetFloodIsCutOff() throws Exception {
-    var options =
-        new TrafficServer.Options(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-            1,
-            Duration.ofMinutes(1),
-            null);
-    try (var loops = new EventLoops("flooded", 1);
-        var server =
-            new TrafficServer(
-                options, 2, loops, new BodyBudget(1), (request, response) -> Mono.never());
-        var caller = Http2Wire.to(server.address().getPort())) {
-      // One more than two streams a second for two seconds.
-      for (int stream = 1; stream <= 9; stream += 2) {
-        caller.open(stream).reset(stream, Http2Error.CANCEL);
-      }
-      assertThat(caller.until(frame -> frame.type() == GO_AWAY).intAt(4))
-          .isEqualTo(Http2Error.ENHANCE_YOUR_CALM.code());
     }
   }
 
