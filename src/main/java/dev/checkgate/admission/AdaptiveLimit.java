@@ -1,203 +1,204 @@
 package dev.checkgate.admission;
 
-import dev.checkgate.check.Health;
+import dev.checkgate.admission.Surveys.Survey;
 
 /**
- * The arithmetic that picks the limit, as docs/adaptive-limit.md explains it. While answers come,
- * {@link Steering} moves the limit; this class takes over when they stop, and for a slow start. The
- * unit of time is the validator timeout. Not thread-safe.
+ * The rule that docs/adaptive-limit.md explains: the limit rests at its ceiling, is moved by {@link
+ * Steering} under overload, and lets only a trickle through in a {@link Silence}. The unit of time
+ * is the validator timeout. Not thread-safe.
  */
 final class AdaptiveLimit {
-  /** How long a validator may need to work off calls that were abandoned in its queue. */
-  static final double DRAIN_TIME = 20;
-
   private static final double NEVER = Double.NEGATIVE_INFINITY;
 
-  /** After a collapse at an untried level, a limit below this many calls is doubted for a while. */
-  private static final int HANDFUL = 5;
+  /** Overload must last this long before shedding starts, which one stall cannot cause. */
+  private static final double PATIENCE = 2;
 
-  private static final double DOUBT_TIME = 12;
+  /** A limit that no check has reached for this long is lifted. */
+  private static final double UNUSED_TIME = 12;
 
-  private enum Phase {
-    STEERING,
-    /** Nothing is answered: a trickle goes on until something is. */
-    COLLAPSED,
-    /** A breaker has taken over, until the next answer. */
-    HANDED_OVER
-  }
+  /** The share of the limit that a dip lets through, to see the validator without a queue. */
+  private static final double DIP = 0.82;
 
+  private static final double FIRST_DIP = 4;
+  private static final double DIP_INTERVAL = 16;
+  private static final double TRICKLE = 1.0 / 32;
+
+  /** Load returns over this time, or the calls of one burst would queue in waves ever after. */
+  private static final double RAMP_TIME = 0.75;
+
+  private final int ceiling;
   private final Baseline baseline = new Baseline();
-  private final Pulse pulse = new Pulse();
-  private final Slices slices = new Slices();
-  private final Steering steering;
-  private Window window = new Window(0);
-  private Phase phase = Phase.STEERING;
+  private final Steering steering = new Steering(baseline);
+  private final Silence silence = new Silence();
+  private Surveys surveys;
 
-  private double collapsedAt = NEVER;
-  private double resumedAt = NEVER;
-  private boolean overloaded;
-  private double ramp = 1;
-  private double limitBeforeCollapse;
-  private double resumeLimit;
+  private double limit;
+  private double reachedAt = NEVER;
+  private double overloadSince = NEVER;
+  private double sheddingSince = NEVER;
 
-  /** Whether the validator fell silent before it had shown how much it can take. */
-  private boolean untried;
+  /** The share of the limit that is let through, and when it was last below one. */
+  private double share = 1;
 
-  private double doubtUntil = NEVER;
+  private double heldAt = NEVER;
+  private double dipDueAt;
+  private double limitBeforeSilence;
 
-  /** When the slow start began, if one is under way. The window then holds its present round. */
-  private double slowStartAt = NEVER;
-
-  /** Whether the last collapse was the end of a slow start. */
-  private boolean overshot;
-
-  /** The calls in flight that the validator could take before it collapsed; zero if it hung. */
-  private double lastWorking;
+  /** Whether breakers have taken over from the trickle, until the next answer. */
+  private boolean handedOver;
 
   AdaptiveLimit(int ceiling) {
-    steering = new Steering(ceiling, baseline);
+    this.ceiling = ceiling;
+    this.limit = ceiling;
+    this.surveys = new Surveys(ceiling);
   }
 
   int limit() {
-    return (int) Math.max(1, steering.limit() * ramp);
+    // A breaker needs a few calls at a time to see a hang promptly.
+    double least = silence.isOn() && !silence.isOverload() ? Math.min(4, limit) : 1;
+    return handedOver ? ceiling : (int) Math.max(least, limit * share);
   }
 
   /** Notes that a check found no free slot. */
   void reached(double now) {
-    rampUp(now);
-    if (phase == Phase.STEERING) {
-      steering.liftIfUnused(now);
-    }
-    steering.reached(now);
+    advance(now);
+    reachedAt = now;
   }
 
-  /** Notes a call that was answered, turned away or timed out, and how many it was sent among. */
-  void record(Health health, double latency, int inFlight, double now) {
-    rampUp(now);
-    if (health == Health.HEALTHY) {
-      pulse.answered(latency, now);
-      if (phase == Phase.COLLAPSED && overshot && now - latency < collapsedAt) {
-        return; // Only a later call can show that the queue has gone.
-      }
-      if (collapsedAt > resumedAt) {
-        resume(now);
-      }
-      phase = Phase.STEERING;
-    } else if (phase == Phase.STEERING && pulse.missed(latency, baseline.missed(), now)) {
-      collapse(inFlight, now);
+  void record(Reading call) {
+    double now = call.endedAt();
+    if (silence.isEndedBy(call)) {
+      resume(now);
+    } else if (!call.answered()
+        && !handedOver
+        && silence.missed(call, usualMisses(), isLimited())) {
+      fallSilent(call);
     }
-    if (phase != Phase.STEERING) {
+    advance(now);
+    if (silence.isOn() || call.sentAt() < silence.endedAt()) {
       return;
     }
-    if (slowStartAt == NEVER) {
-      slices.add(health, latency, inFlight, now);
-      steer(now);
-    } else if (now - latency >= slowStartAt) {
-      window.add(health, latency, inFlight);
-      slowStart(now);
+    steering.add(call);
+    if (call.answered()) {
+      double expected =
+          isLimited() || !baseline.isKnown() ? steering.target() : baseline.usual().latency();
+      silence.answered(call, steering.answerRate(), expected);
+    }
+    survey(call);
+    if (isLimited()) {
+      setLimit(steering.nudge(limit, call, call.sentAt() < heldAt));
+    }
+    if (isLimited() || !steering.showsOverload()) {
+      overloadSince = NEVER;
+    } else if (overloadSince == NEVER) {
+      overloadSince = now;
+    } else if (now - overloadSince > PATIENCE) {
+      beginShedding(now);
     }
   }
 
-  /** A careful restart spreads its first calls out, or they would queue in waves ever after. */
-  private void rampUp(double now) {
-    if (ramp < 1) {
-      ramp = Math.min(1, (now - resumedAt) / 0.8);
-    }
-  }
-
-  private void steer(double now) {
-    boolean outgrown = false;
-    for (Window slice = slices.poll(now); slice != null; slice = slices.poll(now)) {
-      window.extend(slice);
-      if (steering.isConclusive(window)) {
-        if (steering.steer(window, pulse.useful(), now)) {
-          slices.restart(now);
-        } else {
-          outgrown = steering.isOutgrown(window);
-        }
-        window = new Window(0);
-      }
-    }
-    if (outgrown || (now < doubtUntil && steering.limit() < HANDFUL)) {
-      beginSlowStart(now);
-    }
-  }
-
-  private void beginSlowStart(double now) {
-    if (steering.holdsBack(now)) {
-      slowStartAt = now;
-      window = new Window(0);
-    }
-  }
-
-  /**
-   * Doubles the limit each time that as many calls have ended, which takes one round trip. Half a
-   * round is enough to show a queue, and the validator is then drained as after a collapse.
-   */
-  private void slowStart(double now) {
-    if (!steering.holdsBack(now)) {
-      restart(steering.limit(), 0, now);
-    } else if (window.calls() >= Math.max(2, steering.limit() / 2)) {
-      if (baseline.isKnown() ? baseline.isExceededBy(window) : window.missed() > 0.25) {
-        collapse(0, now);
-      } else if (window.calls() >= steering.limit()) {
-        steering.doubleLimit();
-        window = new Window(0);
-      }
-    }
-  }
-
-  private void collapse(int inFlight, double now) {
-    boolean surge = pulse.isSurge(baseline.missed(), now);
-    boolean relapse = now - resumedAt < DRAIN_TIME;
-    boolean limiting = steering.isLimiting(now);
-    overshot = slowStartAt != NEVER;
-    overloaded = overshot || surge || relapse || pulse.endedInAQueue();
-    double proven = pulse.lastWorking(baseline.missed());
-    double guess = !overshot && (relapse || proven == 0) ? inFlight / 4.0 : 0;
-    double working = Math.min(Math.max(proven, guess), steering.limit());
-    // If the load rose, what worked before still does. If it did not, capacity has fallen.
-    boolean loadRose = overshot || (limiting ? steering.limit() > 1.15 * working : surge);
-    resumeLimit = working * (loadRose ? 0.85 : 0.5);
-    lastWorking = overloaded || limiting || proven == 0 ? working : 0;
-    limitBeforeCollapse = steering.limitBefore(NEVER);
-    untried = !limiting && !pulse.endedInAQueue();
-    phase = Phase.COLLAPSED;
-    collapsedAt = now;
-    restart(working / 32, 0, now);
-  }
-
-  /** The validator answers again. Unless load silenced it, it gets its old load back. */
-  private void resume(double now) {
-    boolean careful = lastWorking > 0;
-    pulse.forgetPeaks();
-    resumedAt = now;
-    ramp = careful ? 0 : 1;
-    restart(careful ? resumeLimit : limitBeforeCollapse, lastWorking, now);
-    if (untried) {
-      doubtUntil = now + DOUBT_TIME;
-      beginSlowStart(now);
-    }
-  }
-
-  /** Whether calls sent at the lowest limit have had their chance, and none was answered. */
+  /** Whether load has been cut as far as it will be, and that has not helped. */
   boolean isExhausted(double now) {
-    return phase == Phase.HANDED_OVER
-        || (phase == Phase.COLLAPSED && now - collapsedAt >= (overloaded ? DRAIN_TIME : 1.5));
+    return handedOver || silence.isHopeless(now);
   }
 
   /** Undoes the cuts made while a validator, whose breaker has now opened, was failing. */
-  void undoCutsSince(double failingSince, double now) {
-    boolean collapsed = phase == Phase.COLLAPSED;
-    restart(collapsed ? limitBeforeCollapse : steering.limitBefore(failingSince), 0, now);
-    phase = Phase.HANDED_OVER;
+  void undoCutsSince(double failingSince) {
+    if (silence.isOn()) {
+      handedOver = true;
+    } else {
+      limit = sheddingSince >= failingSince ? ceiling : Math.max(limit, baseline.limitWhenBetter());
+    }
   }
 
-  private void restart(double from, double towards, double now) {
-    steering.restart(from, towards, now);
-    slices.restart(now);
-    window = new Window(0);
-    slowStartAt = NEVER;
-    pulse.forgetMisses();
+  private void survey(Reading call) {
+    double now = call.endedAt();
+    Survey ripe = surveys.add(call);
+    if (ripe != null) {
+      switch (baseline.learn(ripe, isLimited(), now)) {
+        case SUSPECT -> beginShedding(now);
+        case NOT_LOAD -> restart(Math.max(limit, baseline.limitWhenBetter()), now);
+        case REVISED -> dipDueAt = now;
+        case NOTHING -> {}
+      }
+    }
+    // The first survey can start shedding on its own, so it needs more calls.
+    if (surveys.isFull(call, baseline.isKnown() || isLimited() ? 7 : 20)) {
+      // A baseline with misses may hide a queue, and one that shows a queue may be out of date.
+      boolean doubt = usualMisses() > 0.02 || steering.showsQueue(1.5);
+      boolean shedding = isLimited() && now - reachedAt < 2;
+      boolean dip = doubt && shedding && now > dipDueAt && !surveys.open().dip();
+      surveys.beginNext(now, limit, dip);
+      dipDueAt = dip ? now + DIP_INTERVAL : dipDueAt;
+    }
+  }
+
+  private void beginShedding(double now) {
+    if (steering.hasLoad()) {
+      restart(Math.min(ceiling - 1, steering.fittingLoad()), now);
+      sheddingSince = now;
+    }
+  }
+
+  private void restart(double from, double now) {
+    setLimit(from);
+    steering.assumeFullAt(limit);
+    reachedAt = now;
+    dipDueAt = now + FIRST_DIP;
+  }
+
+  /** Picks the limit to come back to, once the validator has worked off the abandoned calls. */
+  private void fallSilent(Reading last) {
+    limitBeforeSilence = limit;
+    double guess = isLimited() ? Math.min(limit, last.inFlight()) * 2 / 3 : last.inFlight() / 4.0;
+    boolean measured = steering.hasAnswers();
+    setLimit(Math.min(limit, measured ? steering.fittingLoad() : guess));
+    // A guess may be far too low, so the search for more starts at speed.
+    steering.assumeFullAt(measured ? limit : limit / 2);
+    share = TRICKLE;
+  }
+
+  private void resume(double now) {
+    // After a hang or a pause, nothing says that the old load was too much.
+    boolean undo = handedOver || limitBeforeSilence == ceiling;
+    if (undo && baseline.isKnown() && !silence.isOverload()) {
+      limit = limitBeforeSilence;
+    }
+    handedOver = false;
+    silence.end(now);
+    baseline.forgetReference();
+    steering.forgetRecent();
+    surveys = new Surveys(limit);
+    overloadSince = NEVER;
+    sheddingSince = NEVER; // No one validator caused a silence of them all.
+    heldAt = now;
+    reachedAt = now;
+    dipDueAt = now + 2 * FIRST_DIP;
+  }
+
+  /** Does what time alone does: lifts an unused limit, and ramps up after a dip or a silence. */
+  private void advance(double now) {
+    if (silence.isOn()) {
+      return;
+    }
+    if (now - reachedAt > UNUSED_TIME) {
+      limit = ceiling;
+    }
+    // The more misses a baseline holds, the more queue it could be hiding.
+    double most = surveys.open().dip() ? Math.max(DIP / 2, DIP - usualMisses()) : 1;
+    share = isLimited() ? Math.min(most, share + Math.max(0, now - heldAt) / RAMP_TIME) : 1;
+    heldAt = share < 1 ? now : heldAt;
+  }
+
+  private void setLimit(double wanted) {
+    limit = Math.max(1, Math.min(ceiling, wanted));
+  }
+
+  private boolean isLimited() {
+    return limit < ceiling;
+  }
+
+  private double usualMisses() {
+    return baseline.usual().missed();
   }
 }

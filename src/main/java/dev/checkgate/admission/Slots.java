@@ -104,7 +104,7 @@ public final class Slots implements Throttle {
       deviationNanos += 0.05 * (Math.abs(nanos - meanNanos) - deviationNanos);
     }
     if (adaptive) {
-      rule.record(health, nanos / timeout, inFlight, now / timeout);
+      rule.record(new Reading(health, nanos / timeout, inFlight, now / timeout));
     }
   }
 
@@ -116,7 +116,7 @@ public final class Slots implements Throttle {
   @Override
   public synchronized void validatorLost(long failingSince, long now) {
     if (timeout > 0) {
-      rule.undoCutsSince(failingSince / timeout, now / timeout);
+      rule.undoCutsSince(failingSince / timeout);
     }
   }
 

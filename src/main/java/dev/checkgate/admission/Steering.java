@@ -1,241 +1,166 @@
 package dev.checkgate.admission;
 
-import org.jspecify.annotations.Nullable;
-
 /**
- * Moves the limit, one window at a time, to where a call costs what the {@link Baseline} allows.
- * The unit of time is the validator timeout.
+ * The arithmetic of the limit: every call nudges it towards a short queue at the validator. The
+ * unit of time is the validator timeout.
  */
 final class Steering {
-  private static final double NEVER = Double.NEGATIVE_INFINITY;
+  /** The share of its error that the limit makes up in one round trip. */
+  private static final double GAIN = 0.25;
 
-  /** A dip keeps this share of the load, to see whether load is what makes calls costly. */
-  private static final double DIP = 0.7;
+  /** The slots that a miss costs, from a validator that usually has none. */
+  private static final double MISS_COST = 0.4;
 
-  private static final double DIP_INTERVAL = 40;
+  /** Grows a small limit more than a large one, so that gateways' shares even out. */
+  private static final double FAIRNESS = 0.035;
 
-  /** A limit that no check has reached for this long is lifted. */
-  private static final double UNUSED_TIME = 12;
+  /** The slots that a limit gains in one timeout while no queue shows. */
+  private static final double CREEP = 0.5;
 
-  private final int ceiling;
+  /** The most that a limit grows in one round trip, as a share of itself. */
+  private static final double TOP_SPEED = 0.6;
+
+  /** The slowest answers may take this long, whatever the baseline: more calls may bring more. */
+  private static final double COMFORTABLE = 0.92;
+
+  /** With fewer calls in flight, misses are taken for loss until answers stop altogether. */
+  static final int HANDFUL = 5;
+
   private final Baseline baseline;
-  private final Growth growth = new Growth();
-  private double limit;
-  private double reachedAt = NEVER;
-  private double strainedSince = NEVER;
-  private double limitBeforeCuts;
 
-  /** The window before the dip that is under way, if one is. */
-  private @Nullable Window beforeDip;
+  /** The last sixth of a round trip, or the last few answers. */
+  private Sample recent = new Sample();
 
-  private double limitAfterDip;
-  private double dippedAt = NEVER;
-  private double highestSinceDip;
-  private double excusedAt = NEVER;
-
-  /** The calls in flight that last cost more than the target, or that last worked. */
+  /** The calls in flight at which the validator was last full. */
   private double fullAt;
 
-  Steering(int ceiling, Baseline baseline) {
-    this.ceiling = ceiling;
+  Steering(Baseline baseline) {
     this.baseline = baseline;
-    this.limit = ceiling;
   }
 
-  double limit() {
-    return limit;
+  void add(Reading call) {
+    recent.add(call, Math.max(7, recent.inFlight() / 6));
   }
 
-  /** The limit before the present run of cuts, if that began after the given time. */
-  double limitBefore(double time) {
-    return strainedSince > time ? Math.max(limit, limitBeforeCuts) : limit;
+  void forgetRecent() {
+    recent = new Sample();
   }
 
-  void reached(double now) {
-    reachedAt = now;
+  void assumeFullAt(double inFlight) {
+    fullAt = inFlight;
   }
 
-  boolean isLimiting(double now) {
-    return now - reachedAt <= 3;
+  boolean hasAnswers() {
+    return recent.answers() >= 2;
   }
 
-  /** Whether a higher limit is both wanted and allowed. */
-  boolean holdsBack(double now) {
-    return isLimiting(now) && limit < ceiling;
+  /** By Little's law, the answers that come in one timeout. */
+  double answerRate() {
+    return recent.inFlight() / recent.latency();
   }
 
-  /** Whether no queue shows at well above the level where the validator was last full. */
-  boolean isOutgrown(Window last) {
-    return baseline.showsNoQueue(last) && last.inFlight() > 1.3 * fullAt + 0.5;
-  }
-
-  void doubleLimit() {
-    set(2 * limit);
-  }
-
-  void liftIfUnused(double now) {
-    if (now - reachedAt > UNUSED_TIME) {
-      limit = ceiling;
+  /** The mean latency that the limit aims at. */
+  double target() {
+    if (!baseline.isKnown()) {
+      return recent.latency();
     }
+    double comfortable = COMFORTABLE - 2.5 * recent.spread() - 1.5 * extraMisses();
+    return Math.max(usual().latency() + baseline.allowance(), comfortable);
   }
 
-  /** Starts afresh from one limit, on the way to a level that has worked. */
-  void restart(double from, double towards, double now) {
-    set(from);
-    growth.restart(from, towards);
-    highestSinceDip = from;
-    fullAt = Math.max(from, towards);
-    beforeDip = null;
-    strainedSince = NEVER;
-    reachedAt = limit < ceiling ? now : NEVER;
-    dippedAt = now;
+  /** The calls in flight that meet the target: behind a queue, latency is in step with them. */
+  double fittingLoad() {
+    double fit = target() / Math.max(recent.latency(), usual().latency());
+    return Math.max(1, recent.inFlight() * Math.max(0.5, fit));
   }
 
-  /** A window runs until its verdict is clear, or until more calls would add little. */
-  boolean isConclusive(Window window) {
-    boolean brief = window.length() < 0.99;
-    if (window.length() < 0.39 || window.calls() < (brief ? 30 : 8)) {
-      return false;
-    }
-    double error = baseline.error(window);
-    boolean clear = Math.abs(window.cost() - baseline.target()) > 2.5 * error;
-    boolean ample = !brief && window.calls() * window.length() >= 150;
-    boolean maySetBaseline = !baseline.isKnown() || strainedSince != NEVER || beforeDip != null;
-    return ample || (clear && (!maySetBaseline || error < 0.02));
+  /** Whether there is enough load for a cut to be felt. */
+  boolean hasLoad() {
+    return recent.inFlight() >= HANDFUL;
+  }
+
+  /** Timeouts among answers as quick as ever are loss, which shedding would only add to. */
+  boolean showsOverload() {
+    double turnedAway = recent.turnedAway() - usual().turnedAway();
+    boolean busy = turnedAway > 0.1 + 0.5 / Math.sqrt(recent.calls());
+    boolean late = recent.missed() > 0.02 && recent.latency() > target() + 2 * error();
+    return (late && hasLoad()) || (busy && recent.inFlight() >= 2 * HANDFUL);
   }
 
   /**
-   * Returns whether the calls sent until now are to be forgotten, as after any cut.
+   * Returns the limit after one more call.
    *
-   * @param useful the calls in flight that are being answered, by Little's law
+   * @param held whether the call was sent while load was held below the limit
    */
-  boolean steer(Window last, double useful, double now) {
-    Window before = beforeDip;
-    beforeDip = null;
-    if (before != null && endDip(before, last, now)) {
-      return true;
+  double nudge(double limit, Reading call, boolean held) {
+    boolean queue = showsQueue(1.5);
+    if (recent.answers() == 0 || (held && !queue)) {
+      return limit; // Calls sent below the limit say nothing about room above it.
     }
-    boolean limiting = now - reachedAt <= last.length() + 2;
-    baseline.learn(last, limiting);
-    if (last.cost() > baseline.target()) {
-      fullAt = last.inFlight();
+    int load = call.inFlight();
+    if (!held && showsQueue(2.25)) {
+      fullAt = Math.max(recent.inFlight(), load);
     }
-    highestSinceDip = Math.max(highestSinceDip, Math.min(limit, last.inFlight()));
-    if (baseline.isExceededBy(last) && (limiting || last.missed() > 0)) {
-      return shrink(last, useful, limiting, now);
-    }
-    strainedSince = NEVER;
-    if (limiting && !baseline.showsNoQueue(last) && isDipDue(last, now)) {
-      limitBeforeCuts = limit;
-      dip(last, 1, now);
-      return true;
-    }
-    grow(last);
-    liftIfUnused(now);
-    return false;
+    fullAt = Math.min(fullAt, limit);
+    double speed = queue ? 0 : searchSpeed(load);
+
+    double target = target();
+    // A timeout is as late as the answers around it, and a miss besides.
+    double latency = call.answered() ? call.latency() : recent.latency();
+    double surprise = (call.answered() ? 0 : 1) - usual().missed();
+    double step =
+        GAIN * (target - latency) / target
+            - MISS_COST * surprise / (1 + 3 * usual().missed())
+            + FAIRNESS / Math.sqrt(Math.max(8, load))
+            + (queue ? 0 : speed + CREEP * recent.latency() / load);
+
+    // A call speaks only for the load it was sent among, and the limit may have moved since.
+    double next =
+        step > 0
+            ? Math.max(limit, Math.min(limit + step, mostAfter(call, speed, target)))
+            : Math.min(limit, Math.max(limit + step, leastAfter(call, latency, target)));
+    // Pulling an unused limit down to the load is a large step, and takes more proof.
+    double proof = limit > 1.1 * load + 1 ? 1.5 : 0.6;
+    boolean clearlyLate = recent.latency() > target + proof * error();
+    return clearlyLate ? Math.min(next, fittingLoad() + 1) : next;
   }
 
-  private void grow(Window last) {
-    double inFlight = last.inFlight();
-    double step = inFlight * Math.min(1, baseline.fit(last) - 1);
-    if (baseline.showsNoQueue(last)) {
-      step = Math.max(step, growth.step(last));
-    } else {
-      growth.queueShowed();
-    }
-    // The root favours a gateway with a small share of the validator, so that shares even out.
-    step += baseline.allowance() * Math.sqrt(inFlight);
-    // Carrying the fraction lets steps of less than a slot add up.
-    set(Math.max(limit, inFlight + limit % 1 + step));
+  /** The further load is past the last full level with no queue, the more capacity has grown. */
+  private double searchSpeed(int load) {
+    double beyond = Math.max(0, Math.min(load, recent.inFlight()) - fullAt) / (fullAt + 4);
+    return Math.min(TOP_SPEED, 0.7 * beyond);
   }
 
-  private boolean shrink(Window last, double useful, boolean limiting, double now) {
-    if (strainedSince == NEVER) {
-      strainedSince = now;
-      limitBeforeCuts = limit;
-    }
-    growth.overshot(Math.min(useful, last.inFlight()));
-    // A validator that turns calls away shows how many it takes.
-    boolean turnedAway = last.timedOut() < last.missed() / 2;
-    double fit = turnedAway ? Math.min(1, (useful + 0.5) / last.inFlight()) : baseline.fit(last);
-    boolean glaring = last.cost() > baseline.target() + baseline.allowance();
-    // Shedding does not start on less: a stall of the gateway spoils a timeout's worth of calls.
-    double patience = !limiting ? 2 : glaring ? 0 : 4;
-    boolean lasting = now - strainedSince > patience;
-    if (!limiting && !lasting) {
-      return false;
-    }
-    if (lasting && now - excusedAt < 10) {
-      baseline.forget(); // The last dip misled: the cost has gone on rising.
-    }
-    // With a handful of calls in flight, a dip would be slow and take a large bite.
-    if (!limiting && (last.inFlight() < 5 || (!turnedAway && baseline.isPlainLoss(last)))) {
-      baseline.adopt(last);
-      strainedSince = NEVER;
-      return false;
-    }
-    if (lasting
-        || !baseline.isKnown()
-        || ((!glaring || last.missed() == 0) && isDipDue(last, now))) {
-      dip(last, fit, now);
-    } else {
-      cut(last, fit, now);
-    }
-    return true;
+  private double mostAfter(Reading call, double speed, double target) {
+    double room = 0.75 * (target - usual().latency()) / target;
+    return baseline.isKnown() ? call.inFlight() * (1 + speed + room) + 1 : 0;
   }
 
-  /** A baseline that is too low would let small cuts add up unnoticed. */
-  private boolean isDipDue(Window last, double now) {
-    boolean sagged = last.inFlight() < DIP * highestSinceDip - 1;
-    boolean doubtful =
-        last.missed() > 0.03 || last.cost() > baseline.target() + baseline.allowance();
-    return doubtful && (sagged || now - dippedAt > DIP_INTERVAL);
+  private double leastAfter(Reading call, double latency, double target) {
+    // Refusals come back at once, and unchecked would empty the limit within a round trip.
+    return call.turnedAway()
+        ? 0.95 * recent.inFlight() - 1
+        : call.inFlight() * Math.max(0.5, target / Math.max(call.latency(), latency));
   }
 
-  private void cut(Window last, double factor, double now) {
-    set(Math.min(limit, last.inFlight() + limit % 1) * Math.max(0.5, factor));
-    reachedAt = now;
+  /** Whether latency or misses are above the baseline by so many standard errors. */
+  boolean showsQueue(double errors) {
+    double missError = Math.sqrt((usual().missed() + 0.02) / recent.calls());
+    return !baseline.isKnown()
+        || recent.latency() > usual().latency() + baseline.allowance() / 2 + errors * error()
+        || extraMisses() > 0.02 + errors * missError;
   }
 
-  private void dip(Window last, double factorAfterwards, double now) {
-    beforeDip = last;
-    limitAfterDip = Math.min(limit, last.inFlight()) * factorAfterwards;
-    dippedAt = now;
-    highestSinceDip = 0;
-    cut(last, Math.min(DIP, factorAfterwards), now);
+  private double extraMisses() {
+    return Math.max(0, recent.missed() - usual().missed());
   }
 
-  /** Returns whether the dip has settled the limit. */
-  private boolean endDip(Window before, Window during, double now) {
-    double chance =
-        Math.max(0.02, 1.75 * Math.hypot(baseline.error(before), baseline.error(during)));
-    double gain = before.cost() - during.cost();
-    // A backlog of abandoned calls also costs the same at any load, until it is worked off.
-    boolean backlog = during.timedOut() > 0.6 && now - strainedSince < AdaptiveLimit.DRAIN_TIME;
-    if (Math.abs(gain) <= chance && !backlog) {
-      during.extend(before);
-      baseline.adopt(during);
-      excusedAt = now;
-      restart(limitBeforeCuts, 0, now);
-      return true;
-    }
-    if (gain > chance && baseline.isBeatenBy(during)) {
-      baseline.adopt(during);
-      if (during.missed() > 0.1) { // Less load may do better still.
-        limitBeforeCuts = limit;
-        dip(during, 1, now);
-        return true;
-      }
-    }
-    baseline.learn(during, true);
-    if (baseline.isExceededBy(during)) {
-      return false;
-    }
-    restart(Math.max(limit, limitAfterDip), growth.landmark(), now);
-    return true;
+  /** The standard error of recent latency. A few lucky answers would understate their own. */
+  private double error() {
+    return Math.max(usual().spread(), recent.spread()) / Math.sqrt(Math.max(1, recent.answers()));
   }
 
-  private void set(double wanted) {
-    limit = Math.max(1, Math.min(ceiling, wanted));
+  private Sample usual() {
+    return baseline.usual();
   }
 }

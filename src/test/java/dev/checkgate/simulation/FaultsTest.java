@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.checkgate.simulation.Server.Kind;
 import dev.checkgate.simulation.World.Gateway;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
-import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,14 +13,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Things go wrong for reasons other than load, so shedding would only add to the loss. */
 class FaultsTest {
-  private final World world = new World();
-
   @ParameterizedTest
   @CsvSource({
     "SLOW, 0, 1000",
     "FAST, 0.05, 1000",
     "USUAL, 0.05, 1000",
     "USUAL, 0.3, 1000",
+    "USUAL, 0.25, 400",
     "SLOW, 0.05, 1000",
     "SLOW, 0.3, 1000",
     "USUAL, 0.05, 10",
@@ -29,91 +27,139 @@ class FaultsTest {
     "LONG_TAILED, 0, 1000"
   })
   void doesNotShedForSlownessOrLoss(Latency latency, double loss, int perSecond) {
-    Server server = world.roomy(latency);
-    Gateway gateway = world.gateway(perSecond, server);
-    world.runUntil(3);
-    server.faultShare = loss;
-    assertThat(gateway.shedShare(0, 20) + gateway.downShare(0, 20)).isLessThan(0.005);
+    Trials.each(
+        world -> {
+          Server server = world.roomy(latency);
+          Gateway gateway = world.gateway(perSecond, server);
+          world.runUntil(3);
+          server.faultShare = loss;
+          assertThat(gateway.shedShare(0, 20) + gateway.downShare(0, 20)).isLessThan(0.005);
+        });
   }
 
   @Test
-  void oneDipShowsThatMissesNearTheTimeoutAreNotLoad() {
-    Gateway gateway = world.gateway(1000, world.roomy(Latency.BORDERLINE));
-    assertThat(gateway.shedShare(0, 5)).isLessThan(0.15);
-    assertThat(gateway.shedShare(5, 20)).isZero();
+  void aBriefCutShowsThatMissesNearTheTimeoutAreNotLoad() {
+    Trials.each(
+        world -> {
+          Gateway gateway = world.gateway(1000, world.roomy(Latency.BORDERLINE));
+          assertThat(gateway.shedShare(0, 5)).isLessThan(0.15);
+          assertThat(gateway.shedShare(5, 20)).isZero();
+        });
   }
 
   @ParameterizedTest
   @EnumSource(names = {"FAST", "USUAL", "SLOW", "LONG_TAILED"})
   void aStallOfTheGatewayCausesNoShedding(Latency latency) {
-    Gateway gateway = world.gateway(5000, world.roomy(latency));
-    world.runUntil(3);
-    world.loop.stall(0.1);
-    assertThat(gateway.shedShare(2, 6) + gateway.downShare(2, 6)).isZero();
+    Trials.each(
+        world -> {
+          Gateway gateway = world.gateway(5000, world.roomy(latency));
+          world.runUntil(3);
+          world.loop.stall(0.1);
+          assertThat(gateway.shedShare(2, 6) + gateway.downShare(2, 6)).isZero();
+        });
   }
 
   @Test
   void impatientCallersCostTheOthersNothing() {
-    Gateway gateway = world.gateway(600, world.roomy(Latency.USUAL));
-    gateway.impatientShare = 0.95;
-    assertThat(gateway.shedShare(0, 10) + gateway.downShare(0, 10)).isZero();
-    assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+    Trials.each(
+        world -> {
+          Gateway gateway = world.gateway(600, world.roomy(Latency.USUAL));
+          gateway.impatientShare = 0.95;
+          assertThat(gateway.shedShare(0, 10) + gateway.downShare(0, 10)).isZero();
+          assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+        });
   }
 
   @ParameterizedTest
   @EnumSource(names = {"FAST", "USUAL", "SLOW"})
   void theOnlyValidatorHangsAndComesBack(Latency latency) {
-    Server server = world.roomy(latency);
-    Gateway gateway = world.gateway(1000, server);
-    world.runUntil(3);
-    server.faultShare = 1;
-    assertThat(gateway.downShare(4.2, 8)).isGreaterThan(0.99);
-    assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
-    server.faultShare = 0;
-    assertThat(gateway.onTimeShare(9.5, 12)).isOne();
+    Trials.each(
+        world -> {
+          Server server = world.roomy(latency);
+          Gateway gateway = world.gateway(1000, server);
+          world.runUntil(3);
+          server.faultShare = 1;
+          assertThat(gateway.downShare(4.2, 8)).isGreaterThan(0.99);
+          assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+          server.faultShare = 0;
+          assertThat(gateway.onTimeShare(9.5, 12)).isOne();
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"USUAL, 200", "USUAL, 1000", "LONG_TAILED, 200"})
+  void aSecondHangSoonAfterOpensTheBreakerAsPromptly(Latency latency, int perSecond) {
+    Trials.each(
+        world -> {
+          Server server = world.roomy(latency);
+          Gateway gateway = world.gateway(perSecond, server);
+          world.runUntil(3);
+          server.faultShare = 1;
+          world.runUntil(6);
+          server.faultShare = 0;
+          world.runUntil(9.5);
+          server.faultShare = 1;
+          assertThat(gateway.downShare(10.8, 13)).isGreaterThan(0.95);
+        });
+  }
+
+  @Test
+  void cutsForAValidatorThatSlowsAndThenFailsAreUndoneWhenItsBreakerOpens() {
+    Trials.each(
+        world -> {
+          Server failing = world.roomy(Latency.USUAL);
+          Server other = world.roomy(Latency.USUAL);
+          Gateway gateway = world.gateway(1000, failing, other);
+          world.runUntil(3);
+          failing.slowdown = 1.6;
+          world.runUntil(4);
+          failing.faultShare = 1;
+          while (gateway.validators.members().get(0).state() == State.CLOSED
+              && world.loop.seconds() < 9) {
+            world.runUntil(world.loop.seconds() + 0.01);
+          }
+          assertThat(world.loop.seconds()).isLessThan(5.5);
+          assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+        });
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"hung", "crashed", "500", "503"})
   void oneOfThreeFailsAndComesBack(String fault) {
-    Server server = world.roomy(Latency.USUAL);
-    Gateway gateway =
-        world.gateway(1000, server, world.roomy(Latency.USUAL), world.roomy(Latency.USUAL));
-    world.runUntil(3);
-    server.faultShare = 1;
-    server.fault =
-        switch (fault) {
-          case "hung" -> null;
-          case "crashed" -> Server.UNREACHABLE;
-          default -> Server.status(Integer.parseInt(fault));
-        };
-    world.runUntil(4.2);
-    assertThat(gateway.validators.members().get(0).state()).isNotEqualTo(State.CLOSED);
-    double firstSecond = fault.equals("crashed") ? 1 : fault.equals("hung") ? 0.8 : 0.95;
-    assertThat(gateway.onTimeShare(3, 4)).isGreaterThanOrEqualTo(firstSecond);
-    assertThat(gateway.onTimeShare(4, 15)).isGreaterThan(0.998);
+    Trials.each(
+        world -> {
+          Server server = world.roomy(Latency.USUAL);
+          Gateway gateway =
+              world.gateway(1000, server, world.roomy(Latency.USUAL), world.roomy(Latency.USUAL));
+          world.runUntil(3);
+          server.faultShare = 1;
+          server.fault =
+              switch (fault) {
+                case "hung" -> null;
+                case "crashed" -> Server.UNREACHABLE;
+                default -> Server.status(Integer.parseInt(fault));
+              };
+          world.runUntil(4.2);
+          assertThat(gateway.validators.members().get(0).state()).isNotEqualTo(State.CLOSED);
+          double firstSecond = fault.equals("crashed") ? 1 : fault.equals("hung") ? 0.8 : 0.95;
+          assertThat(gateway.onTimeShare(3, 4)).isGreaterThanOrEqualTo(firstSecond);
+          assertThat(gateway.onTimeShare(4, 15)).isGreaterThan(0.998);
 
-    server.faultShare = 0;
-    world.runUntil(18.3);
-    int before = server.received;
-    world.runUntil(21.3);
-    assertThat(server.received - before).isBetween(700, 1300);
+          server.faultShare = 0;
+          world.runUntil(18.3);
+          int before = server.received;
+          world.runUntil(21.3);
+          assertThat(server.received - before).isBetween(700, 1300);
+        });
   }
 
   @Test
   void aSmallValidatorBesideALargeOneGetsWhatItCanTake() {
-    Server small = world.server(Kind.POOL, Latency.USUAL, 100);
-    Gateway gateway = world.gateway(800, small, world.server(Kind.POOL, Latency.USUAL, 1000));
-    assertThat(gateway.onTimeShare(5, 20)).isGreaterThan(0.97);
-  }
-
-  @Test
-  void severalOverloadedValidatorsAllStayAtFullOutput() {
-    Server[] servers = new Server[3];
-    Arrays.setAll(servers, i -> world.server(Kind.POOL, Latency.USUAL, 500));
-    world.gateway(3000, servers);
-    assertThat(world.goodput(5, 15) / 1500).isGreaterThan(0.9);
-    servers[0].faultShare = 1;
-    assertThat(world.goodput(20.3, 30) / 1000).isGreaterThan(0.9);
+    Trials.each(
+        world -> {
+          Server small = world.server(Kind.POOL, Latency.USUAL, 100);
+          Gateway gateway = world.gateway(800, small, world.server(Kind.POOL, Latency.USUAL, 1000));
+          assertThat(gateway.onTimeShare(5, 20)).isGreaterThan(0.97);
+        });
   }
 }

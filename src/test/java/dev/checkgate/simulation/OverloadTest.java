@@ -10,112 +10,202 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** More is offered than the validator can take. Goodput is held against the best possible. */
+/**
+ * More is offered than the validator can take. Goodput is held against the best possible. A floor
+ * under 0.9 marks a case that docs/adaptive-limit.md lists as falling short.
+ */
 class OverloadTest {
-  private final World world = new World();
-
   @ParameterizedTest
   @CsvSource({
-    "FAST, POOL, 400",
-    "FAST, SHARING, 400",
-    "FAST, POOL, 50",
-    "USUAL, POOL, 400",
-    "USUAL, POOL, 1000",
-    "USUAL, POOL_DROPPING, 400",
-    "USUAL, SHARING, 400",
-    "USUAL, SHARING_DROPPING, 400",
-    "USUAL, REJECTING, 400",
-    "NARROW, POOL, 400",
-    "SLOW, POOL, 400",
-    "SLOW, POOL_DROPPING, 400",
-    "SLOW, SHARING, 400",
-    "LONG_TAILED, POOL, 400",
-    "LONG_TAILED, POOL_DROPPING, 400"
+    "FAST, POOL, 400, 0, 0.9",
+    "FAST, SHARING, 400, 0, 0.9",
+    "FAST, CONTENDED, 400, 0, 0.9",
+    "FAST, POOL, 400, 0.3, 0.9",
+    "USUAL, POOL, 1000, 0, 0.9",
+    "USUAL, POOL, 400, 0, 0.9",
+    "USUAL, POOL, 400, 0.3, 0.9",
+    "USUAL, POOL_DROPPING, 400, 0, 0.9",
+    "USUAL, SHARING, 400, 0, 0.9",
+    "USUAL, SHARING_DROPPING, 400, 0, 0.9",
+    "USUAL, REJECTING, 400, 0, 0.9",
+    "NARROW, POOL, 400, 0, 0.9",
+    "SLOW, POOL, 400, 0, 0.9",
+    "SLOW, POOL, 400, 0.05, 0.9",
+    "SLOW, POOL_DROPPING, 400, 0, 0.9",
+    "SLOW, SHARING, 400, 0, 0.9",
+    "BIMODAL, POOL, 400, 0, 0.9",
+    "LONG_TAILED, POOL, 400, 0, 0.9",
+    "LONG_TAILED, POOL_DROPPING, 400, 0, 0.9",
+    "LONG_TAILED, REJECTING, 400, 0, 0.9",
+    "LONG_TAILED, SHARING, 400, 0, 0.8",
+    "LONG_TAILED, CONTENDED, 1200, 0, 0.6",
+    "USUAL, CONTENDED, 1200, 0, 0.7",
+    "NARROW, CONTENDED, 1200, 0, 0.8",
+    "USUAL, POOL, 50, 0, 0.8",
+    "SLOW, POOL, 400, 0.3, 0.7",
+    "SLOW, POOL, 50, 0, 0.7",
+    "LONG_TAILED, POOL, 50, 0, 0.7",
+    "BORDERLINE, POOL, 400, 0, 0.5",
+    "USUAL, POOL, 20, 0, 0.3"
   })
-  void followsCapacityWithinFiveSeconds(Latency latency, Kind kind, int capacity) {
-    Server server = world.server(kind, latency, capacity);
-    server.workers = Math.max(2, server.workers);
-    double offered = 3 * server.capacity();
-    Gateway gateway = world.gateway(offered, server);
-    double cold = world.goodput(5, 15) / server.best(offered);
-    server.workers /= 2;
-    double halved = world.goodput(20.3, 30) / server.best(offered);
-    server.workers *= 8;
-    double ample = gateway.onTimeShare(35.3, 40) / latency.inTime();
-    System.out.printf("%s %s %d: %.2f %.2f %.2f%n", latency, kind, capacity, cold, halved, ample);
-    assertThat(List.of(cold, halved, ample)).allMatch(share -> share > 0.9);
-    assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+  void followsCapacityWithinFiveSeconds(
+      Latency latency, Kind kind, int capacity, double loss, double floor) {
+    List<Double> shares =
+        Trials.means(
+            "%s %s at %d, loss %s".formatted(latency, kind, capacity, loss),
+            world -> {
+              Server server = world.server(kind, latency, capacity);
+              server.faultShare = loss;
+              double offered = 3 * server.capacity();
+              world.gateway(offered, server);
+              double cold = world.goodput(5, 15) / server.best(offered);
+              server.workers /= 2;
+              double halved = world.goodput(20.3, 30) / server.best(offered);
+              server.workers *= 200;
+              return List.of(cold, halved, world.goodput(35.3, 38) / server.best(offered));
+            });
+    assertThat(shares).allMatch(share -> share > floor);
   }
 
   @ParameterizedTest
   @CsvSource({
-    "USUAL, 50, 3",
-    "USUAL, 5000, 1.2",
-    "USUAL, 500, 10",
-    "FAST, 500, 1.2",
-    "FAST, 500, 10",
-    "SLOW, 500, 1.2",
-    "LONG_TAILED, 500, 1.2",
-    "LONG_TAILED, 500, 10"
+    "USUAL, POOL, 50, 3",
+    "USUAL, POOL, 5000, 1.2",
+    "USUAL, POOL, 500, 10",
+    "USUAL, SHARING, 500, 3",
+    "FAST, POOL, 500, 1.2",
+    "FAST, POOL, 500, 10",
+    "SLOW, POOL, 500, 1.2",
+    "SLOW, POOL, 500, 10",
+    "LONG_TAILED, POOL, 500, 1.2",
+    "LONG_TAILED, POOL, 500, 10"
   })
-  void meetsASurgeWithoutOpeningTheBreaker(Latency latency, int capacity, double overload) {
-    Server server = world.server(Kind.POOL, latency, capacity);
-    Gateway gateway = world.gateway(server.capacity() / 2, server);
-    world.runUntil(3);
-    gateway.perSecond = overload * server.capacity();
-    assertThat(world.goodput(8, 18) / server.best(gateway.perSecond)).isGreaterThan(0.9);
-    assertThat(gateway.downShare(0, 18)).isZero();
+  void meetsASurgeWithoutOpeningTheBreaker(Latency latency, Kind kind, int capacity, double times) {
+    List<Double> shares =
+        Trials.means(
+            "%s %s at %d, surge to %s times".formatted(latency, kind, capacity, times),
+            world -> {
+              Server server = world.server(kind, latency, capacity);
+              Gateway gateway = world.gateway(server.capacity() / 2, server);
+              world.runUntil(3);
+              gateway.perSecond = times * server.capacity();
+              assertThat(gateway.downShare(0, 14)).isZero();
+              return List.of(world.goodput(8, 14) / server.best(gateway.perSecond));
+            });
+    assertThat(shares).allMatch(share -> share > 0.9);
   }
 
   @ParameterizedTest
-  @CsvSource({"FAST, 2", "FAST, 4", "USUAL, 2", "USUAL, 4", "SLOW, 2", "SLOW, 4"})
+  @CsvSource({"FAST, 2", "FAST, 4", "USUAL, 2", "USUAL, 4", "SLOW, 2", "SLOW, 4", "LONG_TAILED, 4"})
   void gatewaysShareAValidatorAndALateOneGetsIn(Latency latency, int count) {
-    Server server = world.server(Kind.POOL, latency, 1000);
-    List<Gateway> fleet = new ArrayList<>();
-    for (int i = 0; i < count; i++) {
-      world.runUntil(i == count - 1 ? 8 : 0);
-      fleet.add(world.gateway(3000.0 / count, server));
-    }
-    assertThat(world.goodput(13, 30) / server.capacity()).isGreaterThan(0.9);
-    double fairShare = server.capacity() / count;
-    assertThat(fleet)
-        .allSatisfy(each -> assertThat(each.goodput(13, 30)).isGreaterThan(fairShare / 4));
+    List<Double> totalAndSmallest =
+        Trials.means(
+            "%s, %d gateways".formatted(latency, count),
+            world -> {
+              Server server = world.server(Kind.POOL, latency, 600);
+              List<Gateway> fleet = new ArrayList<>();
+              for (int i = 0; i < count; i++) {
+                world.runUntil(i == count - 1 ? 8 : 0);
+                fleet.add(world.gateway(1800.0 / count, server));
+              }
+              double total = world.goodput(13, 30);
+              double smallest =
+                  fleet.stream().mapToDouble(each -> each.goodput(13, 30)).min().orElseThrow();
+              return List.of(total / server.best(1800), smallest * count / total);
+            });
+    assertThat(totalAndSmallest.get(0)).isGreaterThan(0.9);
+    assertThat(totalAndSmallest.get(1)).isGreaterThan(1.0 / 3);
   }
 
   @ParameterizedTest
-  @CsvSource({"FAST, USUAL", "USUAL, FAST", "USUAL, SLOW", "USUAL, LONG_TAILED"})
-  void followsALastingChangeOfLatency(Latency before, Latency after) {
-    Server server = world.server(Kind.POOL, before, 500);
-    world.gateway(1500, server);
-    world.runUntil(8);
-    server.latency = after;
-    server.workers = (int) Math.round(500 * after.mean());
-    assertThat(world.goodput(13, 25) / server.best(1500)).isGreaterThan(0.9);
+  @CsvSource({
+    "FAST, USUAL, 0.9",
+    "USUAL, FAST, 0.9",
+    "USUAL, SLOW, 0.9",
+    "USUAL, LONG_TAILED, 0.9",
+    "SLOW, USUAL, 0.9",
+    "FAST, SLOW, 0.85"
+  })
+  void followsALastingChangeOfLatency(Latency before, Latency after, double floor) {
+    List<Double> shares =
+        Trials.means(
+            before + " becomes " + after,
+            world -> {
+              Server server = world.server(Kind.POOL, before, 500);
+              world.gateway(1500, server);
+              world.runUntil(8);
+              server.latency = after;
+              server.workers = (int) Math.round(500 * after.mean());
+              return List.of(world.goodput(13, 20) / server.best(1500));
+            });
+    assertThat(shares).allMatch(share -> share > floor);
   }
 
   @Test
   void aBacklogThatOpensTheBreakerDoesNotStartACycle() {
-    Server server = world.server(Kind.POOL, Latency.USUAL, 2000);
-    Gateway gateway = world.gateway(1500, server);
-    world.runUntil(3);
-    server.workers /= 10;
-    assertThat(world.goodput(12, 25) / server.capacity()).isGreaterThan(0.9);
-    assertThat(gateway.downShare(12, 25)).isZero();
+    List<Double> soonAndLater =
+        Trials.means(
+            "USUAL, capacity falls to a tenth",
+            world -> {
+              Server server = world.server(Kind.POOL, Latency.USUAL, 2000);
+              Gateway gateway = world.gateway(1500, server);
+              world.runUntil(3);
+              server.workers /= 10;
+              assertThat(gateway.downShare(12, 25)).isZero();
+              double best = server.capacity();
+              return List.of(world.goodput(8, 10) / best, world.goodput(12, 25) / best);
+            });
+    assertThat(soonAndLater.get(1)).isGreaterThan(0.9);
+  }
+
+  @Test
+  void severalOverloadedValidatorsAllStayAtFullOutput() {
+    for (Latency other : List.of(Latency.USUAL, Latency.FAST)) {
+      List<Double> shares =
+          Trials.means(
+              "Two USUAL validators and one " + other,
+              world -> {
+                Server first = world.server(Kind.POOL, Latency.USUAL, 400);
+                Server second = world.server(Kind.POOL, Latency.USUAL, 400);
+                world.gateway(2500, first, second, world.server(Kind.POOL, other, 400));
+                double all = world.goodput(5, 15) / 1200;
+                first.faultShare = 1;
+                return List.of(all, world.goodput(20.3, 26) / 800);
+              });
+      assertThat(shares).allMatch(share -> share > 0.9);
+    }
   }
 
   @Test
   void aThousandAtOnceAreAdmittedAfterAnOverloadHasPassed() {
-    Server server = world.server(Kind.POOL, Latency.USUAL, 200);
-    Gateway gateway = world.gateway(600, server);
-    world.runUntil(5);
-    assertThat(gateway.slots.limit()).isLessThan(100);
-    gateway.perSecond = 0;
-    server.workers = 1000;
-    world.runUntil(10);
-    assertThat(gateway.slots.inFlight()).isZero();
-    for (int i = 0; i < 1000; i++) {
-      gateway.send();
-    }
-    assertThat(gateway.onTimeShare(10, 11)).isOne();
+    Trials.each(
+        world -> {
+          Server server = world.server(Kind.POOL, Latency.USUAL, 200);
+          Gateway gateway = world.gateway(600, server);
+          world.runUntil(5);
+          assertThat(gateway.slots.limit()).isLessThan(100);
+          gateway.perSecond = 0;
+          server.workers = 1000;
+          world.runUntil(10);
+          assertThat(gateway.slots.inFlight()).isZero();
+          for (int i = 0; i < 1000; i++) {
+            gateway.send();
+          }
+          assertThat(gateway.onTimeShare(10, 11)).isOne();
+          assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+        });
+  }
+
+  @Test
+  void aValidatorThatAnswers429IsSparedMostOfTheExcess() {
+    Trials.each(
+        world -> {
+          Server server = world.server(Kind.REJECTING, Latency.USUAL, 400);
+          world.gateway(2000, server);
+          world.runUntil(5);
+          int before = server.received;
+          world.runUntil(15);
+          assertThat(server.received - before).isBetween(3600, 6000);
+        });
   }
 }

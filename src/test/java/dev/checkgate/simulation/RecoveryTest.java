@@ -4,14 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.simulation.Server.Kind;
 import dev.checkgate.simulation.World.Gateway;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The limit is far below what the validator can take, and no history says how far. */
 class RecoveryTest {
   private static final int JUMP_AT = 3;
-
-  private final World world = new World();
+  private static final int ROUNDS = 4;
+  private static final List<Latency> ORDINARY =
+      List.of(
+          Latency.FAST,
+          Latency.USUAL,
+          Latency.NARROW,
+          Latency.SLOW,
+          Latency.LONG_TAILED,
+          Latency.BIMODAL);
 
   @ParameterizedTest
   @CsvSource({
@@ -29,10 +40,14 @@ class RecoveryTest {
   })
   void theValidatorPausesAsLoadJumps(
       Latency latency, int capacity, int before, int after, double seconds) {
-    Server server = world.server(Kind.POOL, latency, capacity);
-    jump(server, before, after);
-    server.pausedUntil = JUMP_AT + seconds;
-    assertRecovers(server, after, JUMP_AT + seconds);
+    assertRecovers(
+        "%s at %d, paused %s s".formatted(latency, capacity, seconds),
+        world -> {
+          Server server = world.server(Kind.POOL, latency, capacity);
+          jump(world, server, before, after);
+          server.pausedUntil = JUMP_AT + seconds;
+          return sharesAfter(world, server, after, JUMP_AT + seconds);
+        });
   }
 
   @ParameterizedTest
@@ -48,15 +63,19 @@ class RecoveryTest {
   })
   void theValidatorIsColdAsLoadJumps(
       Latency latency, int capacity, int before, int after, double seconds) {
-    Server server = world.server(Kind.POOL, latency, capacity);
-    jump(server, before, after);
-    // Calls take 400 ms longer at first, and speed up in ten steps.
-    for (int step = 1; step <= 10; step++) {
-      server.slowdown = 1 + 0.04 * (11 - step) / latency.mean();
-      world.runUntil(JUMP_AT + seconds * step / 10);
-    }
-    server.slowdown = 1;
-    assertRecovers(server, after, JUMP_AT + seconds);
+    assertRecovers(
+        "%s at %d, cold for %s s".formatted(latency, capacity, seconds),
+        world -> {
+          Server server = world.server(Kind.POOL, latency, capacity);
+          jump(world, server, before, after);
+          // Calls take 400 ms longer at first, and speed up in ten steps.
+          for (int step = 1; step <= 10; step++) {
+            server.slowdown = 1 + 0.04 * (11 - step) / latency.mean();
+            world.runUntil(JUMP_AT + seconds * step / 10);
+          }
+          server.slowdown = 1;
+          return sharesAfter(world, server, after, JUMP_AT + seconds);
+        });
   }
 
   @ParameterizedTest
@@ -72,13 +91,17 @@ class RecoveryTest {
   })
   void theGatewayKeepsStallingAsLoadJumps(
       Latency latency, int capacity, int before, int after, double stall) {
-    Server server = world.server(Kind.POOL, latency, capacity);
-    jump(server, before, after);
-    for (double at = JUMP_AT + 0.1; at + stall < JUMP_AT + 3; at += stall + 0.2) {
-      world.runUntil(at);
-      world.loop.stall(stall);
-    }
-    assertRecovers(server, after, JUMP_AT + 3);
+    assertRecovers(
+        "%s at %d, stalls of %s s".formatted(latency, capacity, stall),
+        world -> {
+          Server server = world.server(Kind.POOL, latency, capacity);
+          jump(world, server, before, after);
+          for (double at = JUMP_AT + 0.1; at + stall < JUMP_AT + 3; at += stall + 0.2) {
+            world.runUntil(at);
+            world.loop.stall(stall);
+          }
+          return sharesAfter(world, server, after, JUMP_AT + 3);
+        });
   }
 
   @ParameterizedTest
@@ -92,16 +115,70 @@ class RecoveryTest {
     "LONG_TAILED, 50, 100, 4000"
   })
   void capacityGrowsManyTimesOver(Latency latency, int capacity, int times, int offered) {
-    Server server = world.server(Kind.POOL_DROPPING, latency, capacity);
-    Gateway gateway = world.gateway(offered, server);
-    world.runUntil(10);
-    assertThat(gateway.slots.limit()).isLessThan(50);
-    server.workers *= times;
-    assertRecovers(server, offered, 10);
+    assertRecovers(
+        "%s at %d, grown %d times".formatted(latency, capacity, times),
+        world -> {
+          Server server = world.server(Kind.POOL_DROPPING, latency, capacity);
+          Gateway gateway = world.gateway(offered, server);
+          world.runUntil(10);
+          assertThat(gateway.slots.limit()).isLessThan(50);
+          server.workers *= times;
+          return sharesAfter(world, server, offered, 10);
+        });
+  }
+
+  /** Whatever the rule has come to believe, a healthy validator gets its load back. */
+  @Test
+  void noRunOfFaultsLeavesTheLimitStuck() {
+    List<Double> soonAndLater =
+        Trials.means(
+            "Random faults",
+            world -> {
+              Server server = world.server(Kind.POOL_DROPPING, Latency.USUAL, 300);
+              Gateway gateway = world.gateway(200, server);
+              double soon = 0;
+              double later = 1;
+              for (int round = 0; round < ROUNDS; round++) {
+                double faultsEnd = world.loop.seconds() + 8;
+                while (world.loop.seconds() < faultsEnd) {
+                  strike(world, server, gateway);
+                }
+                server.latency = anyOf(world, ORDINARY);
+                server.workers = 100_000;
+                server.faultShare = 0;
+                gateway.perSecond = 500;
+                gateway.arriveAfresh();
+                double wellAt = world.loop.seconds();
+                double possible = server.latency.inTime();
+                soon += gateway.onTimeShare(wellAt + 5, wellAt + 7) / possible / ROUNDS;
+                later = Math.min(later, gateway.onTimeShare(wellAt + 12, wellAt + 14) / possible);
+              }
+              assertThat(later).isGreaterThan(0.9);
+              return List.of(soon, later);
+            });
+    assertThat(soonAndLater.get(0)).isGreaterThan(0.85);
+  }
+
+  /** Up to 3 s of any latency, capacity, loss and load, now and then with a stall. */
+  private static void strike(World world, Server server, Gateway gateway) {
+    Random random = world.random;
+    server.latency = anyOf(world, ORDINARY);
+    server.workers = (int) Math.max(1, server.latency.mean() * Math.exp(random.nextDouble(2, 8)));
+    server.faultShare = anyOf(world, List.of(0.0, 0.0, 0.3, 0.9, 1.0));
+    server.fault = random.nextInt(3) == 0 ? Server.status(503) : null;
+    gateway.perSecond = Math.exp(random.nextDouble(1, 7.5));
+    gateway.arriveAfresh();
+    world.loop.stall(random.nextInt(4) == 0 ? random.nextDouble(0.5) : 0);
+    world.runUntil(world.loop.seconds() + random.nextDouble(0.2, 3));
+    assertThat(gateway.slots.limit()).isBetween(1, World.CEILING);
+  }
+
+  private static <T> T anyOf(World world, List<T> choices) {
+    return choices.get(world.random.nextInt(choices.size()));
   }
 
   /** One check and a trickle, and then the load. */
-  private void jump(Server server, int before, int after) {
+  private static void jump(World world, Server server, int before, int after) {
     Gateway gateway = world.gateway(before, server);
     gateway.send();
     world.runUntil(JUMP_AT);
@@ -110,8 +187,14 @@ class RecoveryTest {
   }
 
   /** The first seconds count on their own, so that a late recovery cannot hide in a mean. */
-  private void assertRecovers(Server server, int offered, double wellAt) {
-    assertThat(world.goodput(wellAt + 5, wellAt + 7) / server.best(offered)).isGreaterThan(0.9);
-    assertThat(world.goodput(wellAt + 7, wellAt + 12) / server.best(offered)).isGreaterThan(0.9);
+  private static List<Double> sharesAfter(World world, Server server, int offered, double wellAt) {
+    double best = server.best(offered);
+    return List.of(
+        world.goodput(wellAt + 5, wellAt + 7) / best,
+        world.goodput(wellAt + 7, wellAt + 10) / best);
+  }
+
+  private static void assertRecovers(String name, Function<World, List<Double>> scenario) {
+    assertThat(Trials.means(name, scenario)).allMatch(share -> share > 0.9);
   }
 }

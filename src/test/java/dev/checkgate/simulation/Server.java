@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Random;
+import java.util.stream.IntStream;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
@@ -27,6 +28,8 @@ final class Server implements Checker {
     /** All calls share the workers, so each extra one slows the rest. Abandoned calls run on. */
     SHARING,
     SHARING_DROPPING,
+    /** Each call slows the others from the first on, so that output only creeps up to capacity. */
+    CONTENDED,
     /** Answers 429 when every worker is busy. */
     REJECTING
   }
@@ -78,9 +81,18 @@ final class Server implements Checker {
     return workers / latency.mean();
   }
 
-  /** On-time answers a second if every worker were always busy and nothing ever queued. */
+  /** The most on-time answers a second: every worker always busy, and nothing ever queued. */
   double best(double offered) {
-    return Math.min(offered * (1 - faultShare), capacity()) * latency.inTime();
+    double load = Math.min(offered * (1 - faultShare), capacity());
+    if (kind != Kind.CONTENDED) {
+      return load * latency.inTime();
+    }
+    // By Little's law, output x slows every call by 1 / (1 - x / capacity).
+    return IntStream.range(1, 200)
+        .mapToDouble(step -> load * step / 200)
+        .map(output -> output * latency.inTimeAt(1 / (1 - output / capacity())))
+        .max()
+        .orElseThrow();
   }
 
   @Override
@@ -99,6 +111,8 @@ final class Server implements Checker {
       job.doneAtProgress = progress + slowdown * latency.next(random);
       sharing.add(job);
       plan();
+    } else if (kind == Kind.CONTENDED) {
+      start(job, Math.min(2, latency.next(random) * (1 + (busy + 1.0) / workers)));
     } else if (kind == Kind.REJECTING && busy >= workers) {
       loop.after(0.001, () -> job.answer(BUSY));
     } else {
@@ -111,16 +125,20 @@ final class Server implements Checker {
     while (busy < workers && !queue.isEmpty()) {
       Job job = queue.poll();
       if (!job.over || kind == Kind.POOL) {
-        busy++;
-        loop.after(
-            Math.max(0, pausedUntil - loop.seconds()) + slowdown * latency.next(random),
-            () -> {
-              busy--;
-              job.answer(OK);
-              dispatch();
-            });
+        start(job, Math.max(0, pausedUntil - loop.seconds()) + slowdown * latency.next(random));
       }
     }
+  }
+
+  private void start(Job job, double seconds) {
+    busy++;
+    loop.after(
+        seconds,
+        () -> {
+          busy--;
+          job.answer(OK);
+          dispatch();
+        });
   }
 
   private double speed() {

@@ -30,13 +30,12 @@ final class World {
   private static final int TICKS = 120 * TICKS_A_SECOND;
 
   final Loop loop = new Loop();
-  private final Random random;
+  final Random random;
   private final List<Gateway> gateways = new ArrayList<>();
   private final BodyBudget.Account memory = new BodyBudget(1).open();
 
-  /** Run with -Dsimulation.seed=N to see another world. */
-  World() {
-    random = new Random(Long.getLong("simulation.seed", 1));
+  World(int seed) {
+    random = new Random(seed);
   }
 
   Server server(Server.Kind kind, Latency latency, double perSecond) {
@@ -77,7 +76,6 @@ final class World {
     private final int[] onTime = new int[TICKS];
     private final int[] shed = new int[TICKS];
     private final int[] down = new int[TICKS];
-    final int[] limits = new int[TICKS];
     private double nextArrival = loop.seconds();
     private Disposable arrival = Disposables.disposed();
 
@@ -113,7 +111,6 @@ final class World {
     void send() {
       int tick = tick(loop.seconds());
       sent[tick]++;
-      limits[tick] = slots.limit();
       Deadline deadline = Deadline.start(loop, SLA, TIMEOUT);
       if (random.nextDouble() < impatientShare) {
         deadline = deadline.atMost(30_000_000);

@@ -1,0 +1,42 @@
+package dev.checkgate.simulation;
+
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Runs a scenario in several seeded worlds. {@code -Dsimulation.seeds=20} runs more. */
+final class Trials {
+  private static final int SEEDS = Integer.getInteger("simulation.seeds", 3);
+
+  private Trials() {}
+
+  /** For what must hold in every world. */
+  static void each(Consumer<World> scenario) {
+    for (int seed = 1; seed <= SEEDS; seed++) {
+      scenario.accept(new World(seed));
+    }
+  }
+
+  /** Prints the mean and the worst of each share that the scenario measures; returns the means. */
+  static List<Double> means(String name, Function<World, List<Double>> scenario) {
+    List<DoubleSummaryStatistics> shares = new ArrayList<>();
+    each(
+        world -> {
+          List<Double> measured = scenario.apply(world);
+          for (int i = 0; i < measured.size(); i++) {
+            if (i == shares.size()) {
+              shares.add(new DoubleSummaryStatistics());
+            }
+            shares.get(i).accept(measured.get(i));
+          }
+        });
+    StringBuilder row = new StringBuilder("| " + name + " |");
+    for (DoubleSummaryStatistics share : shares) {
+      row.append(" %.0f (%.0f) |".formatted(100 * share.getAverage(), 100 * share.getMin()));
+    }
+    System.out.println(row);
+    return shares.stream().map(DoubleSummaryStatistics::getAverage).toList();
+  }
+}
