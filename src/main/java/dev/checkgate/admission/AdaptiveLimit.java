@@ -29,11 +29,12 @@ final class AdaptiveLimit {
   private final int ceiling;
   private final Baseline baseline = new Baseline();
   private final Steering steering = new Steering(baseline);
-  private final Silence silence = new Silence();
+  private Silence silence = new Silence();
   private Surveys surveys;
 
   private double limit;
   private double reachedAt = NEVER;
+  private double activeAt = NEVER;
   private double overloadSince = NEVER;
   private double sheddingSince = NEVER;
 
@@ -61,12 +62,14 @@ final class AdaptiveLimit {
 
   /** Notes that a check found no free slot. */
   void reached(double now) {
+    wake(now);
     advance(now);
     reachedAt = now;
   }
 
   void record(Reading call) {
     double now = call.endedAt();
+    wake(now);
     if (silence.isEndedBy(call)) {
       resume(now);
     } else if (!call.answered()
@@ -160,8 +163,8 @@ final class AdaptiveLimit {
 
   private void resume(double now) {
     // After a hang or a pause, nothing says that the old load was too much.
-    boolean undo = handedOver || limitBeforeSilence == ceiling;
-    if (undo && baseline.isKnown() && !silence.isOverload()) {
+    boolean wasFree = limitBeforeSilence == ceiling && steering.hasAnswers();
+    if ((handedOver || wasFree) && baseline.isKnown() && !silence.isOverload()) {
       limit = limitBeforeSilence;
     }
     handedOver = false;
@@ -174,6 +177,16 @@ final class AdaptiveLimit {
     heldAt = now;
     reachedAt = now;
     dipDueAt = now + 2 * FIRST_DIP;
+  }
+
+  /** After a lull, what the last calls showed says nothing about the next. */
+  private void wake(double now) {
+    if (now - activeAt > UNUSED_TIME && !handedOver) {
+      silence = new Silence();
+      steering.forgetRecent();
+      overloadSince = NEVER;
+    }
+    activeAt = now;
   }
 
   /** Does what time alone does: lifts an unused limit, and ramps up after a dip or a silence. */

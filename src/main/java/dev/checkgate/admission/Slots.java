@@ -22,20 +22,27 @@ public final class Slots implements Throttle {
 
   private final int ceiling;
   private final boolean adaptive;
+  private final boolean blocking;
   private final Bulkhead bulkhead;
   private final BulkheadOperator<Outcome> operator;
   private final AdaptiveLimit rule;
   private int withheld;
   private boolean lowered;
 
-  /** The validator timeout in nanoseconds, the rule's unit of time; zero until a call brings it. */
+  /**
+   * The nanoseconds that a slot may be held, the rule's unit of time; zero until a call brings it.
+   */
   private double timeout;
 
   private double validatorHeardAt = Double.NEGATIVE_INFINITY;
   private double meanNanos;
   private double deviationNanos;
 
-  public Slots(int ceiling, boolean adaptive) {
+  /**
+   * @param blocking whether a blocking check also runs in the slot, which only the SLA bounds
+   */
+  public Slots(int ceiling, boolean adaptive, boolean blocking) {
+    this.blocking = blocking;
     this.ceiling = ceiling;
     this.adaptive = adaptive;
     this.rule = new AdaptiveLimit(ceiling);
@@ -95,8 +102,8 @@ public final class Slots implements Throttle {
     long now = deadline.now();
     if (call.trace().validator() != null) {
       validatorHeardAt = now / timeout;
-    } else if (health == Health.HEALTHY && now / timeout - validatorHeardAt < 4) {
-      return; // A blocking check's own answers would hide that the validator gives none.
+    } else if (health != Health.TIMED_OUT && now / timeout - validatorHeardAt < 4) {
+      return; // A blocking check's own answers, 429 included, say nothing about the validator.
     }
     long nanos = now - admittedAt;
     if (health == Health.HEALTHY) {
@@ -139,7 +146,8 @@ public final class Slots implements Throttle {
     }
   }
 
-  private static double timeoutOf(Deadline deadline) {
-    return Math.max(1, Math.min(deadline.timeoutNanos(), deadline.slaNanos() - MARGIN_NANOS));
+  private double timeoutOf(Deadline deadline) {
+    long sla = deadline.slaNanos() - MARGIN_NANOS;
+    return Math.max(1, blocking ? sla : Math.min(deadline.timeoutNanos(), sla));
   }
 }

@@ -41,6 +41,9 @@ public final class WaitingRoom implements Checker {
 
   private boolean newestFirst;
 
+  /** Until this time slots count as scarce, because a check has just found none. */
+  private long scarceUntil = Long.MIN_VALUE;
+
   public WaitingRoom(Slots slots, Duration maxWait, Checker next) {
     this.slots = slots;
     this.maxWaitNanos = maxWait.toNanos();
@@ -59,19 +62,22 @@ public final class WaitingRoom implements Checker {
     Deadline deadline = call.deadline();
     long patience;
     synchronized (slots) {
+      long now = deadline.now();
+      long spare = deadline.remaining() - slots.neededNanos();
       boolean free = slots.free() > promised;
+      // Such a check would free its slot early, and leave the validator its work all the same.
+      if (spare <= 0 && deadline.shortenedByCaller() && (!free || now < scarceUntil)) {
+        return TOO_SHORT;
+      }
       if (!free) {
-        slots.reached(deadline, deadline.now());
+        slots.reached(deadline, now);
+        scarceUntil = now + deadline.slaNanos();
         free = slots.free() > promised; // That lifts a limit which has long been unused.
       }
       if (free && queue.isEmpty()) {
         promised++;
         newestFirst = false;
         return enter(call);
-      }
-      long spare = deadline.remaining() - slots.neededNanos();
-      if (spare <= 0 && deadline.shortenedByCaller()) {
-        return TOO_SHORT;
       }
       patience = Math.min(maxWaitNanos, spare);
       if (patience <= 0 || queue.size() >= seats) {

@@ -52,7 +52,7 @@ public final class BlockingStage implements Checker {
     if (remaining.isNegative() || remaining.isZero()) {
       return Mono.just(Deadline.TOO_SHORT);
     }
-    Optional<Outcome> ranOut = Optional.of(Deadline.ranOut(deadline.shortenedByCaller()));
+    Optional<Outcome> ranOut = Optional.of(Deadline.ranOut(deadline.isShort()));
     return threads
         .run(() -> check.check(request(call, remaining)).map(BlockingStage::answered))
         .onErrorResume(error -> Mono.just(Optional.of(outcomeOf(error, deadline.now()))))

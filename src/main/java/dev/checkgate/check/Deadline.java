@@ -63,6 +63,14 @@ public record Deadline(
     return Math.min(timeoutNanos, remaining());
   }
 
+  /**
+   * Whether running out of time says nothing about the validator. A deadline that leaves it nearly
+   * its whole timeout is not short, or a balancer that passes on 250 ms would hide every overload.
+   */
+  public boolean isShort() {
+    return shortenedByCaller() && allowedNanos - MARGIN_NANOS < 0.9 * timeoutNanos;
+  }
+
   public boolean shortenedByCaller() {
     return allowedNanos < slaNanos;
   }

@@ -38,7 +38,9 @@ final class Pipeline {
     this.loops = loops;
     this.resources = resources;
     this.gauges = new Gauges(registry);
-    this.slots = new Slots(settings.bulkhead().maxConcurrent(), settings.bulkhead().adaptive());
+    Settings.Bulkhead bulkhead = settings.bulkhead();
+    boolean blocking = !settings.blocking().jars().isEmpty();
+    this.slots = new Slots(bulkhead.maxConcurrent(), bulkhead.adaptive(), blocking);
   }
 
   /** The stages, in the order that a check meets them. */

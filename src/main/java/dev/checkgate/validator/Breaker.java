@@ -82,6 +82,10 @@ final class Breaker {
   }
 
   private void addToSlice(Health health) {
+    if (health == Health.HEALTHY && now - sliceStart > 10 * SLICE_NANOS) {
+      failed = 0; // Failures from before a lull must not turn a good answer into a bad verdict.
+      overloaded = 0;
+    }
     calls++;
     if (health == Health.FAILED) {
       failed++;

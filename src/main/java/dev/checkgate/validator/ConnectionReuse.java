@@ -20,7 +20,7 @@ final class ConnectionReuse {
 
   private static final Pattern TIMEOUT = Pattern.compile("(?i)\\btimeout\\s*=\\s*\"?(\\d{1,6})");
 
-  private record KeepAlive(@Nullable String header, long idleMillis) {}
+  private record KeepAlive(@Nullable String header, boolean ownWord, long idleMillis) {}
 
   private final long configuredIdleMillis;
   private final long halfLifeMillis;
@@ -31,7 +31,7 @@ final class ConnectionReuse {
   ConnectionReuse(Duration idleTimeout, Duration maxLife) {
     halfLifeMillis = maxLife.toMillis() / 2;
     configuredIdleMillis = idleTimeout.toMillis();
-    keepAlive = new KeepAlive(null, configuredIdleMillis);
+    keepAlive = new KeepAlive(null, false, configuredIdleMillis);
   }
 
   /**
@@ -39,7 +39,9 @@ final class ConnectionReuse {
    */
   void learnFrom(HttpHeaders answer) {
     String header = answer.get("keep-alive");
-    if (Objects.equals(header, keepAlive.header())) {
+    // HAProxy passes on its server's Keep-Alive, without the Connection header that goes with it.
+    boolean ownWord = header != null && answer.containsValue("connection", "keep-alive", true);
+    if (Objects.equals(header, keepAlive.header()) && ownWord == keepAlive.ownWord()) {
       return;
     }
     long idleMillis = configuredIdleMillis;
@@ -47,11 +49,9 @@ final class ConnectionReuse {
     if (timeout.find()) {
       long announced = Long.parseLong(timeout.group(1)) * 1000;
       long allowed = Math.max(announced / 2, announced - 1000);
-      // HAProxy passes on its server's Keep-Alive, without the Connection header that goes with it.
-      boolean ownWord = answer.containsValue("connection", "keep-alive", true);
       idleMillis = ownWord ? allowed : Math.min(allowed, configuredIdleMillis);
     }
-    keepAlive = new KeepAlive(header, idleMillis);
+    keepAlive = new KeepAlive(header, ownWord, idleMillis);
   }
 
   /**

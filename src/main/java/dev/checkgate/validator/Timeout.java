@@ -28,8 +28,6 @@ public final class Timeout implements Checker {
       return Mono.just(Deadline.TOO_SHORT);
     }
     long began = deadline.now();
-    // A timeout counts against the validator unless the caller's own deadline cut its time.
-    boolean callersDoing = deadline.shortenedByCaller() && budget < deadline.timeoutNanos();
     // Mono.timeout would add a lock and five operators, for threads that a check never meets.
     return Mono.create(
         sink -> {
@@ -42,7 +40,7 @@ public final class Timeout implements Checker {
           Runnable expire =
               () -> {
                 exchange.dispose();
-                end.accept(Deadline.ranOut(callersDoing));
+                end.accept(Deadline.ranOut(deadline.isShort()));
               };
           sink.onCancel(exchange).onDispose(deadline.loop().schedule(expire, budget, NANOSECONDS));
           exchange.update(next.check(call).subscribe(end, sink::error));

@@ -52,6 +52,24 @@ class AdaptiveLimitTest {
   }
 
   @Test
+  void aSilenceDoesNotOutlastTheTrafficThatMetIt() {
+    run(10, Health.HEALTHY, 0.6, 100);
+    run(0.3, Health.TIMED_OUT, 1, 160);
+    assertThat(rule.limit()).isLessThan(10);
+    rule.reached(now + 60);
+    assertThat(rule.limit()).isEqualTo(CEILING);
+  }
+
+  @Test
+  void missesBeforeALullAreNotHeldAgainstTheCallsAfterIt() {
+    run(10, Health.HEALTHY, 0.6, 100);
+    run(0.1, Health.TIMED_OUT, 1, 160);
+    now += 1000;
+    rule.record(new Reading(Health.TIMED_OUT, 1, 100, now));
+    assertThat(rule.limit()).isEqualTo(CEILING);
+  }
+
+  @Test
   void aQueueGetsTimeToDrainBeforeABreakerMayOpen() {
     run(10, Health.HEALTHY, 0.6, 100);
     run(0.5, Health.HEALTHY, 0.98, 160);

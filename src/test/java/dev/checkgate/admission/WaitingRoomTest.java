@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Health;
 import dev.checkgate.check.HeldChecker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Reason;
@@ -30,7 +31,7 @@ import reactor.test.scheduler.VirtualTimeScheduler;
 class WaitingRoomTest {
   private final VirtualTimeScheduler loop = VirtualTimeScheduler.create();
   private final HeldChecker next = new HeldChecker();
-  private final Slots slots = new Slots(1, false);
+  private final Slots slots = new Slots(1, false, false);
   private final WaitingRoom room = new WaitingRoom(slots, ofMillis(50), next);
 
   private CompletableFuture<Outcome> send(Call call) {
@@ -105,6 +106,36 @@ class WaitingRoomTest {
   }
 
   @Test
+  void aHopelessCheckGetsAFreeSlotOnlyWhileSlotsAreNotScarce() {
+    send(call(loop));
+    loop.advanceTimeBy(ofMillis(150));
+    send(call(loop));
+    next.end(0, OK);
+    loop.advanceTimeBy(ofMillis(150));
+    next.end(1, OK);
+    long hurried = ofMillis(100).toNanos();
+    assertThat(reason(send(call(call(loop).deadline().atMost(hurried))))).isEqualTo(Reason.TIMEOUT);
+
+    loop.advanceTimeBy(ofMillis(300));
+    send(call(call(loop).deadline().atMost(hurried)));
+    assertThat(next.calls).hasSize(3);
+  }
+
+  @Test
+  void aBlockingChecksOwnRefusalsDoNotLowerTheLimit() {
+    Slots adaptive = new Slots(100, true, true);
+    Call validated = call(loop);
+    validated.trace().called("validator", 0);
+    adaptive.record(validated, Health.HEALTHY, validated.deadline().now(), 10);
+    for (int i = 0; i < 50; i++) {
+      loop.advanceTimeBy(ofMillis(10));
+      Call throttled = call(loop);
+      adaptive.record(throttled, Health.OVERLOADED, throttled.deadline().now(), 10);
+    }
+    assertThat(adaptive.limit()).isEqualTo(100);
+  }
+
+  @Test
   void aCallerWhoLeavesFreesTheSeatOrTheSlot() {
     Disposable inside = room.check(call(loop)).subscribe();
     room.check(call(loop)).subscribe().dispose();
@@ -143,7 +174,7 @@ class WaitingRoomTest {
 
   @Test
   void severalLoopsNeverPassTheCeilingAndLeaveEverySlotFree() throws InterruptedException {
-    Slots shared = new Slots(5, false);
+    Slots shared = new Slots(5, false, false);
     AtomicInteger inside = new AtomicInteger();
     AtomicInteger peak = new AtomicInteger();
     WaitingRoom busy =

@@ -141,6 +141,22 @@ class OverloadTest {
     assertThat(shares).allMatch(share -> share > floor);
   }
 
+  @ParameterizedTest
+  @CsvSource({"1, 250", "0.5, 30"})
+  void callersDeadlinesNeitherHideAnOverloadNorWasteTheValidator(double share, int millis) {
+    List<Double> shares =
+        Trials.means(
+            "USUAL, %s of callers allow %d ms".formatted(share, millis),
+            world -> {
+              Server server = world.server(Kind.POOL, Latency.USUAL, 400);
+              Gateway gateway = world.gateway(1200, server);
+              gateway.impatientShare = share;
+              gateway.impatientMillis = millis;
+              return List.of(world.goodput(5, 15) / server.capacity());
+            });
+    assertThat(shares).allMatch(goodput -> goodput > 0.9);
+  }
+
   @Test
   void aBacklogThatOpensTheBreakerDoesNotStartACycle() {
     List<Double> soonAndLater =

@@ -186,7 +186,7 @@ final class Server implements Checker {
         sharing.remove(this);
         plan();
       }
-      Health health = call.deadline().shortenedByCaller() ? Health.UNKNOWN : Health.TIMED_OUT;
+      Health health = call.deadline().isShort() ? Health.UNKNOWN : Health.TIMED_OUT;
       answer(new Outcome.Failed(Reason.TIMEOUT, "", health, true));
     }
 

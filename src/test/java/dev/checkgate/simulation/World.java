@@ -64,13 +64,15 @@ final class World {
 
   /** Counts outcomes by when the check arrived. */
   final class Gateway {
-    final Slots slots = new Slots(CEILING, true);
+    final Slots slots = new Slots(CEILING, true, false);
     final Validators validators;
     final WaitingRoom room;
     double perSecond;
 
-    /** The share of callers who allow only 30 ms. */
+    /** The share of callers who name a deadline, and what they allow. */
     double impatientShare;
+
+    long impatientMillis = 30;
 
     private final int[] sent = new int[TICKS];
     private final int[] onTime = new int[TICKS];
@@ -113,7 +115,7 @@ final class World {
       sent[tick]++;
       Deadline deadline = Deadline.start(loop, SLA, TIMEOUT);
       if (random.nextDouble() < impatientShare) {
-        deadline = deadline.atMost(30_000_000);
+        deadline = deadline.atMost(impatientMillis * 1_000_000);
       }
       Call call =
           new Call("", null, EmptyHttpHeaders.INSTANCE, new byte[0], deadline, memory, new Trace());

@@ -25,6 +25,8 @@ class TimeoutTest {
     "300, 50, 240, TIMED_OUT",
     "60000, 0, 250, TIMED_OUT",
     "280, 0, 250, TIMED_OUT",
+    "250, 0, 240, TIMED_OUT",
+    "230, 0, 220, UNKNOWN",
     "220, 0, 210, UNKNOWN"
   })
   void endsAtTheTimeoutOrWhatIsLeftAndCancels(int allowed, int spent, int budget, Health health) {
