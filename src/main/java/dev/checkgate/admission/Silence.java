@@ -12,6 +12,7 @@ final class Silence {
   private static final int RUN = 10;
 
   private static final int LIMITED_RUN = 7;
+  private static final int ANSWER_RUN = 5;
 
   /** One stall of the gateway brings its timeouts all at once; a silence lasts. */
   private static final double QUIET_TIME = 0.25;
@@ -26,6 +27,7 @@ final class Silence {
   private double misses;
   private double firstMissAt;
   private int missedTrials;
+  private int answersInARow;
 
   private double newestSentAt = NEVER;
   private double newestLatency;
@@ -36,9 +38,13 @@ final class Silence {
     return beganAt > endedAt;
   }
 
-  /** Only a call sent during the silence can show that the queue has gone. */
+  /**
+   * An answer to a call sent during the silence shows that the queue has gone. Among older calls
+   * one may be a stray, but a run of them shows that the silence was a stall.
+   */
   boolean isEndedBy(Reading call) {
-    return isOn() && call.answered() && call.sentAt() >= beganAt;
+    answersInARow = isOn() && call.answered() ? answersInARow + 1 : 0;
+    return answersInARow >= ANSWER_RUN || (answersInARow > 0 && call.sentAt() >= beganAt);
   }
 
   void end(double now) {

@@ -52,6 +52,19 @@ class AdaptiveLimitTest {
   }
 
   @Test
+  void aRunOfAnswersToOlderCallsEndsASilenceButAStrayDoesNot() {
+    run(10, Health.HEALTHY, 0.6, 100);
+    run(0.3, Health.TIMED_OUT, 1, 160);
+    double silentSince = now - 0.2;
+    rule.record(new Reading(Health.HEALTHY, now - silentSince + 0.4, 100, now));
+    assertThat(rule.limit()).isLessThan(10);
+    for (int i = 0; i < 10; i++) {
+      rule.record(new Reading(Health.HEALTHY, now - silentSince + 0.4, 100, now));
+    }
+    assertThat(rule.limit()).isEqualTo(CEILING);
+  }
+
+  @Test
   void aSilenceDoesNotOutlastTheTrafficThatMetIt() {
     run(10, Health.HEALTHY, 0.6, 100);
     run(0.3, Health.TIMED_OUT, 1, 160);
