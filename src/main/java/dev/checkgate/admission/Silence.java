@@ -28,6 +28,7 @@ final class Silence {
   private double firstMissAt;
   private int missedTrials;
   private int answersInARow;
+  private boolean beganUnderLimit;
 
   private double newestSentAt = NEVER;
   private double newestLatency;
@@ -40,11 +41,12 @@ final class Silence {
 
   /**
    * An answer to a call sent during the silence shows that the queue has gone. Among older calls
-   * one may be a stray, but a run of them shows that the silence was a stall.
+   * one may be a stray, but if there was no limit, a run of them shows that it was only a stall.
    */
   boolean isEndedBy(Reading call) {
     answersInARow = isOn() && call.answered() ? answersInARow + 1 : 0;
-    return answersInARow >= ANSWER_RUN || (answersInARow > 0 && call.sentAt() >= beganAt);
+    boolean stall = !beganUnderLimit && answersInARow >= ANSWER_RUN;
+    return stall || (answersInARow > 0 && call.sentAt() >= beganAt);
   }
 
   void end(double now) {
@@ -86,6 +88,7 @@ final class Silence {
       return false;
     }
     beganAt = now;
+    beganUnderLimit = limited;
     missedTrials = 0;
     return true;
   }
