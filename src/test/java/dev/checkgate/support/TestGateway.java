@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.checkgate.check.EventLoops;
 import dev.checkgate.gateway.Gateway;
 import dev.checkgate.gateway.Setup;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -16,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import org.springframework.boot.ssl.SslBundles;
 import tools.jackson.databind.JsonNode;
@@ -46,6 +48,12 @@ public final class TestGateway implements AutoCloseable {
   public TestGateway(SslBundles bundles, String... settings) {
     gateway = new Gateway(Setup.of(properties(settings), bundles), loops);
     gateway.becomeReady();
+  }
+
+  /** A gateway whose one validator is a socket that the test answers by hand. */
+  public static TestGateway before(ServerSocket listener, String scheme, String... more) {
+    String url = "validator.urls=" + scheme + "://127.0.0.1:" + listener.getLocalPort() + "/";
+    return new TestGateway(Stream.concat(Stream.of(url), Stream.of(more)).toArray(String[]::new));
   }
 
   public static Map<String, Object> properties(String... settings) {

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.SocketException;
 import java.time.Duration;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,14 +32,9 @@ class ConnectionReuseTest {
 
   ConnectionReuseTest() throws IOException {}
 
-  private TestGateway gateway(String scheme, String... more) {
-    String url = "validator.urls=" + scheme + "://127.0.0.1:" + listener.getLocalPort() + "/";
-    return new TestGateway(Stream.concat(Stream.of(url), Stream.of(more)).toArray(String[]::new));
-  }
-
   @Test
   void anIdleConnectionIsDroppedUnlessKeepAliveAllowsIt() throws Exception {
-    try (var gateway = gateway("http", "validator.idle-timeout=0ms");
+    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=0ms");
         var caller = Wire.to(gateway.port())) {
       String post = "POST /check HTTP/1.1\nHost: g\nContent-Length: 0\n\n";
       caller.send(post);
@@ -60,7 +54,7 @@ class ConnectionReuseTest {
 
   @Test
   void oneDeadConnectionDiscreditsTheOthersThatLayIdle() throws Exception {
-    try (var gateway = gateway("http", "validator.idle-timeout=0ms");
+    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=0ms");
         var caller = Http2Wire.to(gateway.port())) {
       caller.open(1).end(1, "");
       try (var older = Wire.accept(listener)) {
@@ -84,7 +78,7 @@ class ConnectionReuseTest {
 
   @Test
   void aKeepAliveThatAProxyOnlyPassedOnAllowsNothing() throws Exception {
-    try (var gateway = gateway("http", "validator.idle-timeout=0ms");
+    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=0ms");
         var caller = Http2Wire.to(gateway.port())) {
       caller.open(1).end(1, "");
       try (var validator = Wire.accept(listener)) {
@@ -100,7 +94,7 @@ class ConnectionReuseTest {
 
   @Test
   void aConnectionThatTheValidatorAsksToCloseIsResetToFreeItsPort() throws Exception {
-    try (var gateway = gateway("http")) {
+    try (var gateway = TestGateway.before(listener, "http")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Wire.accept(listener)) {
         validator.message();

@@ -11,7 +11,6 @@ import dev.checkgate.support.Wire;
 import io.netty.handler.codec.http2.Http2Error;
 import java.io.IOException;
 import java.net.ServerSocket;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,14 +22,9 @@ class StreamFaultsTest {
 
   StreamFaultsTest() throws IOException {}
 
-  private TestGateway gateway(String scheme, String... more) {
-    String url = "validator.urls=" + scheme + "://127.0.0.1:" + listener.getLocalPort() + "/";
-    return new TestGateway(Stream.concat(Stream.of(url), Stream.of(more)).toArray(String[]::new));
-  }
-
   @Test
   void aRefusedStreamIsResent() throws Exception {
-    try (var gateway = gateway("h2c")) {
+    try (var gateway = TestGateway.before(listener, "h2c")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Http2Wire.accept(listener)) {
         validator.reset(validator.until(Frame::endsStream).stream(), Http2Error.REFUSED_STREAM);
@@ -44,7 +38,7 @@ class StreamFaultsTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aValidatorThatTakesNoStreamOpensItsBreaker(boolean byGoAway) throws Exception {
-    try (var gateway = gateway("h2c", "bulkhead.adaptive=false")) {
+    try (var gateway = TestGateway.before(listener, "h2c", "bulkhead.adaptive=false")) {
       new Thread(() -> turnEveryStreamAway(byGoAway)).start();
       await().until(() -> gateway.post("{}").body().contains("validator-down"));
     }
@@ -67,7 +61,7 @@ class StreamFaultsTest {
 
   @Test
   void onlyTheStreamBeyondAGoAwayIsResent() throws Exception {
-    try (var gateway = gateway("h2c");
+    try (var gateway = TestGateway.before(listener, "h2c");
         var caller = Http2Wire.to(gateway.port())) {
       caller.open(1).end(1, "processed");
       try (var first = Http2Wire.accept(listener)) {
@@ -90,7 +84,7 @@ class StreamFaultsTest {
   @ParameterizedTest
   @ValueSource(strings = {"INTERNAL_ERROR", "NO_ERROR", "CANCEL"})
   void anyOtherResetIsBroken(Http2Error error) throws Exception {
-    try (var gateway = gateway("h2c")) {
+    try (var gateway = TestGateway.before(listener, "h2c")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Http2Wire.accept(listener)) {
         int stream = validator.until(Frame::endsStream).stream();

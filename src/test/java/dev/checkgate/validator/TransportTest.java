@@ -16,7 +16,6 @@ import io.netty.handler.codec.http2.Http2Error;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.SocketException;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,15 +30,10 @@ class TransportTest {
 
   TransportTest() throws IOException {}
 
-  private TestGateway gateway(String scheme, String... more) {
-    String url = "validator.urls=" + scheme + "://127.0.0.1:" + listener.getLocalPort() + "/";
-    return new TestGateway(Stream.concat(Stream.of(url), Stream.of(more)).toArray(String[]::new));
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"http", "h2c", "https"})
   void noConnectionIsUnreachable(String scheme) throws Exception {
-    try (var gateway = gateway(scheme)) {
+    try (var gateway = TestGateway.before(listener, scheme)) {
       listener.close();
       assertProblem(gateway.post("{}"), 502, "validator-unreachable");
     }
@@ -51,7 +45,7 @@ class TransportTest {
     var logger = (Logger) LoggerFactory.getLogger(Endpoint.class.getPackageName());
     lines.start();
     logger.addAppender(lines);
-    try (var gateway = gateway("http")) {
+    try (var gateway = TestGateway.before(listener, "http")) {
       listener.close();
       await().until(() -> gateway.post("{}").body().contains("validator-down"));
     } finally {
@@ -77,7 +71,7 @@ class TransportTest {
         "HTTP/1.1 101 Switching Protocols\nUpgrade: websocket\n\n"
       })
   void aCutOrMalformedAnswerIsBrokenAndNotResent(String answer) throws Exception {
-    try (var gateway = gateway("http")) {
+    try (var gateway = TestGateway.before(listener, "http")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Wire.accept(listener)) {
         validator.message();
@@ -91,7 +85,7 @@ class TransportTest {
   @ParameterizedTest
   @ValueSource(strings = {"Content-Length: 5000\n\n", "Transfer-Encoding: chunked\n\n1000\n%s"})
   void anAnswerPastTheLimitIsBrokenWithoutWaitingForItsEnd(String rest) throws Exception {
-    try (var gateway = gateway("http", "max-body=1KB")) {
+    try (var gateway = TestGateway.before(listener, "http", "max-body=1KB")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Wire.accept(listener)) {
         validator.message();
@@ -104,7 +98,7 @@ class TransportTest {
 
   @Test
   void anAnswerThatEndsWithItsConnectionIsWhole() throws Exception {
-    try (var gateway = gateway("http")) {
+    try (var gateway = TestGateway.before(listener, "http")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Wire.accept(listener)) {
         validator.message();
@@ -116,7 +110,7 @@ class TransportTest {
 
   @Test
   void anInterimAnswerIsNeverTakenForTheVerdict() throws Exception {
-    try (var gateway = gateway("http")) {
+    try (var gateway = TestGateway.before(listener, "http")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Wire.accept(listener)) {
         validator.message();
@@ -124,7 +118,7 @@ class TransportTest {
         assertThat(pending.join().body()).isEqualTo("ok");
       }
     }
-    try (var gateway = gateway("h2c")) {
+    try (var gateway = TestGateway.before(listener, "h2c")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Http2Wire.accept(listener)) {
         int stream = validator.until(Frame::endsStream).stream();
@@ -136,7 +130,7 @@ class TransportTest {
 
   @Test
   void theTimeoutCoversAnAnswerThatNeverEndsAndResetsItsConnection() throws Exception {
-    try (var gateway = gateway("http", "validator.timeout=2s")) {
+    try (var gateway = TestGateway.before(listener, "http", "validator.timeout=2s")) {
       var pending = gateway.postAsync("{}");
       try (var validator = Wire.accept(listener)) {
         validator.message();
@@ -149,7 +143,7 @@ class TransportTest {
 
   @Test
   void strayBytesAfterAnAnswerEndTheConnectionNotTheNextCheck() throws Exception {
-    try (var gateway = gateway("http");
+    try (var gateway = TestGateway.before(listener, "http");
         var caller = Wire.to(gateway.port())) {
       for (int i = 0; i < 2; i++) {
         caller.send("POST /check HTTP/1.1\nHost: g\n\n");
@@ -163,7 +157,7 @@ class TransportTest {
 
   @Test
   void aCheckWhoseCallerLeftWhileItWaitedForAConnectionIsNeverSent() throws Exception {
-    try (var gateway = gateway("h2c");
+    try (var gateway = TestGateway.before(listener, "h2c");
         var caller = Http2Wire.to(gateway.port())) {
       caller.open(1).end(1, "left");
       await().until(() -> gateway.metric("checkgate_in_flight") == 1);
@@ -178,7 +172,7 @@ class TransportTest {
 
   @Test
   void aConnectionThatNeverSpeaksHttp2IsGivenUp() throws Exception {
-    try (var gateway = gateway("h2c", "validator.timeout=100ms")) {
+    try (var gateway = TestGateway.before(listener, "h2c", "validator.timeout=100ms")) {
       assertProblem(gateway.post("{}"), 504, "timeout");
       try (var silent = Wire.accept(listener)) {
         assertThat(silent.untilClosed()).startsWith("PRI * HTTP/2.0");
