@@ -1,4 +1,4 @@
-# One job is one fleet. docs/operations.md says what to do for each alert.
+# One job is one fleet. docs/runbook.md says what to do for each alert.
 groups:
   - name: checkgate
     rules:
