@@ -1,8 +1,11 @@
 package dev.checkgate;
 
-import dev.checkgate.gateway.StartupException;
-import dev.checkgate.load.LoadCommand;
-import dev.checkgate.load.SizeCommand;
+import dev.checkgate.cli.DemoCommand;
+import dev.checkgate.cli.ServeCommand;
+import dev.checkgate.cli.SimulateCommand;
+import dev.checkgate.config.StartupException;
+import dev.checkgate.tools.load.LoadCommand;
+import dev.checkgate.tools.load.SizeCommand;
 import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;

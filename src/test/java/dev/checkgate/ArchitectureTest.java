@@ -23,18 +23,21 @@ class ArchitectureTest {
   @ParameterizedTest(name = "{0} uses only {1}")
   @CsvSource({
     "check, check",
-    "stand, stand",
+    "io, check",
     "tls, tls",
-    "quota, quota",
-    "admission, check",
-    "validator, check",
-    "blocking, check",
-    "http, check",
-    "telemetry, check",
-    "answer, check stand",
-    "simulator, check stand",
-    "load, stand",
-    "gateway, check stand tls quota admission validator blocking http telemetry answer",
+    "quota, admission",
+    "limit, check",
+    "protocol, check",
+    "admission, check limit",
+    "blocking, check io protocol",
+    "transport, check io protocol",
+    "group, check admission",
+    "route, check protocol admission blocking group",
+    "server, check io protocol route",
+    "telemetry, check io admission blocking group quota server",
+    "tools, check io protocol",
+    "config, check io tls quota limit protocol admission blocking transport group route server telemetry",
+    "cli, io config tools",
   })
   void packagesPointOneWay(String from, String allowed) {
     String[] packages =

@@ -5,10 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import dev.checkgate.check.EventLoops;
 import dev.checkgate.check.Reason;
-import dev.checkgate.gateway.Gateway;
-import dev.checkgate.gateway.Setup;
+import dev.checkgate.config.Gateway;
+import dev.checkgate.config.Setup;
+import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.ThrowingCheck;

@@ -5,6 +5,8 @@ import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Throttle;
+import dev.checkgate.limit.AdaptiveLimit;
+import dev.checkgate.limit.Reading;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
 import io.github.resilience4j.reactor.bulkhead.operator.BulkheadOperator;

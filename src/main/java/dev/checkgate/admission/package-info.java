@@ -1,4 +1,4 @@
-/** Decides which checks go on: the rate limit, the waiting room, the bulkhead and its limit. */
+/** The stages that decide whether a check may go on: CPU guard, rate limit and bulkhead. */
 @NullMarked
 package dev.checkgate.admission;
 

@@ -5,9 +5,9 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
-import dev.checkgate.check.Occasionally;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Reason;
+import dev.checkgate.io.LogThrottle;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import java.time.Duration;
@@ -36,7 +36,7 @@ public final class BlockingStage implements Checker {
   private final BlockingCheck check;
   private final BlockingThreads threads;
   private final Checker next;
-  private final Occasionally logging = new Occasionally();
+  private final LogThrottle logging = new LogThrottle();
 
   public BlockingStage(BlockingCheck check, BlockingThreads threads, Checker next) {
     this.check = check;

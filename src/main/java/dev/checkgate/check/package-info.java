@@ -1,4 +1,4 @@
-/** What every stage speaks: a call goes in and an outcome comes out. */
+/** The vocabulary that every stage shares. Start with {@link Checker}. */
 @NullMarked
 package dev.checkgate.check;
 

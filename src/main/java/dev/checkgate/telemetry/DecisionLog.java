@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.checkgate.check.Call;
 import dev.checkgate.check.CheckListener;
-import dev.checkgate.check.Occasionally;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.io.LogThrottle;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.ByteArrayOutputStream;
@@ -54,7 +54,7 @@ public final class DecisionLog implements CheckListener, AutoCloseable {
   private final Counter droppedFailed;
   private final Queue<Decision> queue = new ConcurrentLinkedQueue<>();
   private final Semaphore room = new Semaphore(CAPACITY);
-  private final Occasionally behind = new Occasionally();
+  private final LogThrottle behind = new LogThrottle();
   private final Scheduler writer =
       Schedulers.newBoundedElastic(1, 2, "boundedElastic-decision-log", 60, true);
   private boolean failing;

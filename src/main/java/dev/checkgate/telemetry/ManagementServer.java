@@ -5,7 +5,7 @@ import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_SECURITY_POLIC
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_TYPE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.checkgate.check.EventLoops;
+import dev.checkgate.io.EventLoops;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;

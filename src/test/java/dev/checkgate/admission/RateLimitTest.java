@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.checkgate.check.HeldChecker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Reason;
+import dev.checkgate.support.HeldChecker;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

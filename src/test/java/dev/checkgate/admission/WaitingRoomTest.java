@@ -1,7 +1,7 @@
 package dev.checkgate.admission;
 
-import static dev.checkgate.check.HeldChecker.OK;
-import static dev.checkgate.check.HeldChecker.call;
+import static dev.checkgate.support.HeldChecker.OK;
+import static dev.checkgate.support.HeldChecker.call;
 import static java.time.Duration.ofMillis;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
-import dev.checkgate.check.HeldChecker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Reason;
+import dev.checkgate.support.HeldChecker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.check.EventLoops;
+import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.Deployment;
 import dev.checkgate.support.Program;
 import java.io.IOException;

@@ -3,10 +3,10 @@ package dev.checkgate.quota;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.checkgate.check.EventLoops;
-import dev.checkgate.gateway.Gateway;
-import dev.checkgate.gateway.Setup;
-import dev.checkgate.gateway.StartupException;
+import dev.checkgate.config.Gateway;
+import dev.checkgate.config.Setup;
+import dev.checkgate.config.StartupException;
+import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.TestGateway;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

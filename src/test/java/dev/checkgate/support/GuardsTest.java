@@ -3,7 +3,7 @@ package dev.checkgate.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.check.EventLoops;
+import dev.checkgate.io.EventLoops;
 import io.netty.buffer.ByteBufAllocator;
 import org.junit.jupiter.api.Test;
 

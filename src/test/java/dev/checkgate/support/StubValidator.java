@@ -2,7 +2,7 @@ package dev.checkgate.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.checkgate.check.EventLoops;
+import dev.checkgate.io.EventLoops;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpHeaders;

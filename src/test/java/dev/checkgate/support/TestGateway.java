@@ -3,9 +3,9 @@ package dev.checkgate.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.check.EventLoops;
-import dev.checkgate.gateway.Gateway;
-import dev.checkgate.gateway.Setup;
+import dev.checkgate.config.Gateway;
+import dev.checkgate.config.Setup;
+import dev.checkgate.io.EventLoops;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,11 +1,11 @@
 package dev.checkgate.telemetry;
 
-import dev.checkgate.check.Body;
 import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Trace;
+import dev.checkgate.io.BodyReader;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import java.time.Duration;
 import reactor.core.scheduler.Scheduler;
@@ -14,7 +14,7 @@ import reactor.core.scheduler.Scheduler;
 final class Samples {
   static final Duration SLA = Duration.ofMillis(300);
   static final Outcome.Answered APPROVED =
-      new Outcome.Answered(200, new DefaultHttpHeaders(), Body.EMPTY);
+      new Outcome.Answered(200, new DefaultHttpHeaders(), BodyReader.EMPTY);
 
   private Samples() {}
 
@@ -23,7 +23,7 @@ final class Samples {
         id,
         null,
         new DefaultHttpHeaders(),
-        Body.EMPTY,
+        BodyReader.EMPTY,
         Deadline.start(clock, SLA, SLA),
         new BodyBudget(1).open(),
         new Trace());

@@ -1,9 +1,9 @@
 package dev.checkgate.bench.harness;
 
-import dev.checkgate.load.Generator;
-import dev.checkgate.load.Plan;
-import dev.checkgate.load.Result;
-import dev.checkgate.load.wire.Target;
+import dev.checkgate.tools.load.Generator;
+import dev.checkgate.tools.load.Plan;
+import dev.checkgate.tools.load.Result;
+import dev.checkgate.tools.load.wire.Target;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.checkgate.bench.harness;
 
 import dev.checkgate.bench.harness.Results.Row;
-import dev.checkgate.load.page.Chart;
-import dev.checkgate.load.page.Chart.Point;
+import dev.checkgate.tools.load.page.Chart;
+import dev.checkgate.tools.load.page.Chart.Point;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;

@@ -7,7 +7,7 @@ import static dev.checkgate.bench.harness.Scenario.OVERLOAD;
 import static dev.checkgate.bench.harness.Scenario.OVERLOAD_RATE;
 import static dev.checkgate.bench.harness.Scenario.OVERLOAD_WORKERS;
 import static dev.checkgate.bench.harness.Scenario.SWEEP;
-import static dev.checkgate.load.page.Text.format;
+import static dev.checkgate.tools.load.page.Text.format;
 
 import dev.checkgate.bench.harness.Driver.Recording;
 import java.io.IOException;

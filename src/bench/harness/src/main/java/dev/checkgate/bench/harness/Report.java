@@ -1,10 +1,10 @@
 package dev.checkgate.bench.harness;
 
-import static dev.checkgate.load.page.Text.format;
+import static dev.checkgate.tools.load.page.Text.format;
 
 import dev.checkgate.bench.harness.Results.Row;
-import dev.checkgate.load.page.Page;
-import dev.checkgate.load.page.Table;
+import dev.checkgate.tools.load.page.Page;
+import dev.checkgate.tools.load.page.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

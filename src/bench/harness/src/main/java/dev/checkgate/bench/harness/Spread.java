@@ -1,8 +1,8 @@
 package dev.checkgate.bench.harness;
 
-import static dev.checkgate.load.page.Text.format;
+import static dev.checkgate.tools.load.page.Text.format;
 
-import dev.checkgate.load.page.Chart.Point;
+import dev.checkgate.tools.load.page.Chart.Point;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 

@@ -1,10 +1,10 @@
 package dev.checkgate.bench.harness;
 
 import static dev.checkgate.bench.harness.Spread.cell;
-import static dev.checkgate.load.page.Text.format;
+import static dev.checkgate.tools.load.page.Text.format;
 
 import dev.checkgate.bench.harness.Results.Row;
-import dev.checkgate.load.page.Table;
+import dev.checkgate.tools.load.page.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

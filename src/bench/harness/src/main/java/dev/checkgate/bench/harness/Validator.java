@@ -1,7 +1,7 @@
 package dev.checkgate.bench.harness;
 
-import dev.checkgate.simulator.Behaviour;
-import dev.checkgate.simulator.Simulator;
+import dev.checkgate.tools.simulator.Behaviour;
+import dev.checkgate.tools.simulator.Simulator;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 

@@ -1,0 +1,149 @@
+package dev.checkgate.group;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.checkgate.check.Health;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+/**
+ * One validator's circuit breaker, used under its group's lock.
+ *
+ * <p>A window of calls is a blip at 5000 a second and an age at 5. So while closed, Resilience4j is
+ * given one verdict for each slice of time, and opens when four of the last five were bad. While
+ * half open it is given the one trial call.
+ */
+final class Breaker {
+  /** What the rest of the gateway can do about this validator's failures. */
+  enum Alternative {
+    /** Another validator is doing well, so half the calls failing is too many. */
+    ANOTHER_VALIDATOR,
+    /** The limit can still fall, and overload is its job. */
+    LOWER_LIMIT,
+    /** Any answer is better than none, so almost all calls must fail. */
+    NONE
+  }
+
+  private static final long SLICE_NANOS = MILLISECONDS.toNanos(100);
+  private static final int SLICES = 5;
+  private static final long FIRST_PAUSE_MILLIS = 400;
+  private static final long LONGEST_PAUSE_MILLIS = 2000;
+
+  private final CircuitBreaker circuit;
+  private long now;
+  private Alternative alternative = Alternative.NONE;
+  private long sliceStart;
+  private int calls;
+  private int failed;
+  private int overloaded;
+  private int excused;
+
+  Breaker(String name) {
+    circuit =
+        CircuitBreaker.of(
+            name,
+            CircuitBreakerConfig.custom()
+                .slidingWindowSize(SLICES)
+                .minimumNumberOfCalls(SLICES)
+                .failureRateThreshold(80)
+                .permittedNumberOfCallsInHalfOpenState(1)
+                .waitIntervalFunctionInOpenState(this::pauseMillis)
+                .recordResult(Boolean.FALSE::equals)
+                .clock(new LoopClock())
+                .build());
+  }
+
+  State state() {
+    return circuit.getState();
+  }
+
+  boolean tryAcquire(long now) {
+    this.now = now;
+    return circuit.tryAcquirePermission();
+  }
+
+  /** Ends a call that {@link #tryAcquire} allowed in the present state. */
+  void record(Health health, Alternative alternative, long now) {
+    this.now = now;
+    this.alternative = alternative;
+    if (health == Health.UNKNOWN) {
+      circuit.releasePermission();
+    } else if (state() == State.HALF_OPEN) {
+      report(health == Health.HEALTHY);
+    } else {
+      addToSlice(health);
+    }
+  }
+
+  private void addToSlice(Health health) {
+    if (health == Health.HEALTHY && now - sliceStart > 10 * SLICE_NANOS) {
+      failed = 0; // Failures from before a lull must not turn a good answer into a bad verdict.
+      overloaded = 0;
+    }
+    calls++;
+    if (health == Health.FAILED) {
+      failed++;
+    } else if (health != Health.HEALTHY) {
+      overloaded++;
+    }
+    int enough = alternative == Alternative.ANOTHER_VALIDATOR ? 1 : 3;
+    if (calls >= enough && Math.abs(now - sliceStart) >= SLICE_NANOS) {
+      judgeSlice();
+      sliceStart = now;
+      calls = 0;
+      failed = 0;
+      overloaded = 0;
+    }
+  }
+
+  private void judgeSlice() {
+    double tooMany = calls * (alternative == Alternative.ANOTHER_VALIDATOR ? 0.5 : 0.9);
+    if (failed + overloaded < tooMany) {
+      excused = 0;
+      report(true);
+    } else if (alternative == Alternative.LOWER_LIMIT && failed < tooMany) {
+      excused = Math.min(SLICES, excused + 1);
+    } else {
+      // The lower limit did not help, so the slices that waited for it count after all.
+      for (int i = 0; i <= excused; i++) {
+        report(false);
+      }
+      excused = 0;
+    }
+  }
+
+  private void report(boolean good) {
+    circuit.onResult(0, NANOSECONDS, good);
+  }
+
+  /** A trial risks a check that another validator would have answered, so those come less often. */
+  private long pauseMillis(int attempt) {
+    return alternative == Alternative.ANOTHER_VALIDATOR
+        ? Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS * attempt)
+        : FIRST_PAUSE_MILLIS;
+  }
+
+  /** The event loops' time, which unlike the wall clock never steps back. */
+  private final class LoopClock extends Clock {
+    @Override
+    public Instant instant() {
+      return Instant.EPOCH.plusNanos(now);
+    }
+
+    @Override
+    public ZoneId getZone() {
+      return ZoneOffset.UTC;
+    }
+
+    @Override
+    public Clock withZone(ZoneId zone) {
+      return this;
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.checkgate.group;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Keeps resends to a share of the checks, so that they cannot multiply a failure. */
+final class RetryBudget {
+  /** Each check earns this much. */
+  private static final int EARNED = 1;
+
+  /** A check that never arrived cost the validator nothing: every check may be resent once. */
+  private static final int UNSENT_PRICE = 1;
+
+  /** One that may have arrived is extra load: one check in ten may be resent. */
+  private static final int REPEAT_PRICE = 10;
+
+  /** Enough for every stream of a few busy connections that close at the same moment. */
+  private static final int CAPACITY = 2000;
+
+  private final AtomicInteger balance = new AtomicInteger(CAPACITY);
+
+  void earn() {
+    if (balance.get() < CAPACITY) {
+      balance.addAndGet(EARNED);
+    }
+  }
+
+  boolean trySpend(boolean mayHaveArrived) {
+    int price = mayHaveArrived ? REPEAT_PRICE : UNSENT_PRICE;
+    return balance.getAndUpdate(left -> left >= price ? left - price : left) >= price;
+  }
+}

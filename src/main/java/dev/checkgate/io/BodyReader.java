@@ -1,0 +1,95 @@
+package dev.checkgate.io;
+
+import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Reason;
+import java.util.Arrays;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Gathers a request or an answer into an array, under the size limit and the memory budget. Pooled
+ * buffers are released here and go no further, so no later stage can leak one.
+ */
+public final class BodyReader {
+  public static final byte[] EMPTY = new byte[0];
+
+  /** A refusal met while reading. It is routine under load, so it has no stack trace. */
+  public static final class Rejected extends RuntimeException {
+    private final transient Outcome.Refused refusal;
+
+    public Rejected(Outcome.Refused refusal) {
+      super(refusal.detail(), null, false, false);
+      this.refusal = refusal;
+    }
+
+    public Outcome.Refused refusal() {
+      return refusal;
+    }
+  }
+
+  private final long declared;
+  private final int limit;
+  private final BodyBudget.Account memory;
+  private byte[] bytes = EMPTY;
+  private int size;
+
+  private BodyReader(long declared, int limit, BodyBudget.Account memory) {
+    this.declared = declared;
+    this.limit = limit;
+    this.memory = memory;
+  }
+
+  /**
+   * Emits the whole body, or fails with {@link Rejected}.
+   *
+   * @param declared the Content-Length, or -1
+   */
+  public static Mono<byte[]> collect(
+      Flux<DataBuffer> chunks, long declared, int limit, BodyBudget.Account memory) {
+    if (declared > limit) {
+      return Mono.error(tooLarge(limit));
+    }
+    return chunks
+        .collect(() -> new BodyReader(declared, limit, memory), BodyReader::append)
+        .map(BodyReader::whole);
+  }
+
+  private void append(DataBuffer chunk) {
+    try {
+      int length = chunk.readableByteCount();
+      makeRoom((long) size + length);
+      chunk.read(bytes, size, length);
+      size += length;
+    } finally {
+      DataBufferUtils.release(chunk);
+    }
+  }
+
+  /** Grows with the bytes that arrive: merely announcing a large body reserves nothing. */
+  private void makeRoom(long needed) {
+    if (needed <= bytes.length) {
+      return;
+    }
+    if (needed > limit) {
+      throw tooLarge(limit);
+    }
+    long most = declared >= needed ? declared : limit;
+    int capacity = (int) Math.min(most, Math.max(needed, 2L * bytes.length));
+    if (!memory.tryCharge(capacity - bytes.length)) {
+      throw new Rejected(BodyBudget.EXHAUSTED);
+    }
+    bytes = Arrays.copyOf(bytes, capacity);
+  }
+
+  private byte[] whole() {
+    return size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
+  }
+
+  private static Rejected tooLarge(int limit) {
+    return new Rejected(
+        new Outcome.Refused(Reason.BODY_TOO_LARGE, "The body is over " + limit + " bytes."));
+  }
+}

@@ -1,5 +1,0 @@
-/** Self-contained HTML pages with SVG charts: no script and no outside asset. */
-@NullMarked
-package dev.checkgate.load.page;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,145 @@
+package dev.checkgate.server;
+
+import dev.checkgate.check.BodyBudget;
+import dev.checkgate.io.EventLoops;
+import dev.checkgate.io.FlushBatcher;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http2.DefaultHttp2GoAwayFrame;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2FrameCodec;
+import io.netty.handler.ssl.SslContext;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.ReactorHttpHandlerAdapter;
+import reactor.netty.ConnectionObserver;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.HttpProtocol;
+import reactor.netty.http.server.HttpServer;
+
+/** The traffic port: Reactor Netty with its limits set for a thousand checks on one connection. */
+public final class TrafficServer implements AutoCloseable {
+  static final int MAX_CONNECTIONS = 10_000;
+
+  /** Below the 16 KB at which common servers drop an HTTP/2 connection, with every check on it. */
+  static final int MAX_HEADER_BYTES = 12 * 1024;
+
+  static final int MAX_TARGET_BYTES = 8 * 1024;
+
+  /** Longer than the 60 s of common balancers, so that they close first. */
+  private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(75);
+
+  /** Bodies are read as they come, so the body budget bounds memory, not this window. */
+  private static final int HTTP2_WINDOW_BYTES = 8 << 20;
+
+  private final Set<Channel> connections = ConcurrentHashMap.newKeySet();
+  private final DisposableServer server;
+
+  /** What the server's limits follow from. */
+  public record Options(
+      InetSocketAddress address,
+      int maxConcurrent,
+      Duration uploadTimeout,
+      @Nullable SslContext tls) {}
+
+  /** The limits that tests make small enough to reach. */
+  record Limits(int streams, int connections, Duration idle) {
+    static Limits of(Options options) {
+      // More streams than slots: a check over the limit is to be refused, not queued at its caller.
+      int streams = Math.max(4096, 2 * options.maxConcurrent());
+      return new Limits(streams, MAX_CONNECTIONS, IDLE_TIMEOUT);
+    }
+  }
+
+  public TrafficServer(Options options, EventLoops loops, BodyBudget budget, HttpHandler handler) {
+    this(options, Limits.of(options), loops, budget, handler);
+  }
+
+  TrafficServer(
+      Options options, Limits limits, EventLoops loops, BodyBudget budget, HttpHandler handler) {
+    int streams = limits.streams();
+    SslContext tls = options.tls();
+    HttpServer plain = HttpServer.create().protocol(HttpProtocol.HTTP11, HttpProtocol.H2C);
+    server =
+        (tls == null
+                ? plain
+                : plain
+                    .protocol(HttpProtocol.HTTP11, HttpProtocol.H2)
+                    .secure(spec -> spec.sslContext(tls)))
+            .runOn(loops.group())
+            .bindAddress(options::address)
+            .option(ChannelOption.RECVBUF_ALLOCATOR, EventLoops.acceptInBatches())
+            .maxConnections(limits.connections())
+            .idleTimeout(limits.idle())
+            .httpRequestDecoder(
+                spec ->
+                    spec.maxHeaderSize(MAX_HEADER_BYTES)
+                        .maxInitialLineLength(MAX_TARGET_BYTES)
+                        .h2cMaxContentLength(UpgradeGate.MAX_BODY))
+            .http2Settings(
+                spec ->
+                    spec.maxConcurrentStreams(streams)
+                        .initialWindowSize(HTTP2_WINDOW_BYTES)
+                        .maxHeaderListSize(MAX_HEADER_BYTES)
+                        // Callers may give up on every stream, each second. More is a flood.
+                        .maxDecodedRstFramesPerWindow(2 * streams, 2)
+                        .maxEncodedRstFramesPerWindow(2 * streams, 2))
+            .doOnChannelInit((observer, channel, remote) -> accept(channel, budget, options))
+            .childObserve(
+                (connection, state) -> {
+                  if (state == ConnectionObserver.State.CONFIGURED) {
+                    TargetEscaper.prepare(connection);
+                  }
+                })
+            .handle(new ReactorHttpHandlerAdapter(handler))
+            .bindNow();
+  }
+
+  private void accept(Channel channel, BodyBudget budget, Options options) {
+    connections.add(channel);
+    channel.closeFuture().addListener(closed -> connections.remove(channel));
+    ChannelPipeline pipeline = channel.pipeline();
+
+    pipeline.addFirst(new FlushBatcher());
+    ChannelHandlerContext codec = pipeline.context(HttpServerCodec.class);
+    if (codec != null) {
+      pipeline.addAfter(codec.name(), null, new UpgradeGate(budget, options.uploadTimeout()));
+    }
+  }
+
+  public InetSocketAddress address() {
+    return (InetSocketAddress) server.address();
+  }
+
+  public int connectionCount() {
+    return connections.size();
+  }
+
+  /** Stops accepting, and asks HTTP/2 callers to open no more streams. Open ones go on. */
+  public void stopTakingWork() {
+    server.channel().close().syncUninterruptibly();
+    for (Channel connection : connections) {
+      if (connection.pipeline().get(Http2FrameCodec.class) != null) {
+        // The highest stream id: streams that are already on their way still count as accepted.
+        connection.writeAndFlush(
+            new DefaultHttp2GoAwayFrame(Http2Error.NO_ERROR).setExtraStreamIds(Integer.MAX_VALUE));
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    server.channel().close().syncUninterruptibly();
+    connections.stream()
+        .map(Channel::close)
+        .toList()
+        .forEach(closing -> closing.awaitUninterruptibly(1000));
+  }
+}

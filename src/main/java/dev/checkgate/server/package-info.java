@@ -1,0 +1,5 @@
+/** The traffic port: connections, uploads, header rules and replies. */
+@NullMarked
+package dev.checkgate.server;
+
+import org.jspecify.annotations.NullMarked;

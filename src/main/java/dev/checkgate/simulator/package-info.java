@@ -1,5 +1,0 @@
-/** A validator that can be made slow, small or faulty. */
-@NullMarked
-package dev.checkgate.simulator;
-
-import org.jspecify.annotations.NullMarked;

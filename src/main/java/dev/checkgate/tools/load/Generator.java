@@ -1,0 +1,122 @@
+package dev.checkgate.tools.load;
+
+import dev.checkgate.tools.load.wire.Exchange;
+import dev.checkgate.tools.load.wire.Pool;
+import dev.checkgate.tools.load.wire.Target;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Open-loop load: checks fall due by the clock, whatever became of earlier ones, and latency counts
+ * from then. A stalled target therefore cannot hide its stall by slowing the generator.
+ */
+public final class Generator implements AutoCloseable {
+  /** The totals so far, at a whole second of the run. */
+  public record Progress(int second, long sent, long ended, long onTime) {}
+
+  /** Called once a second on the thread that started the run. */
+  public interface Watcher {
+    /** Returns whether to go on sending. */
+    boolean goOn(Progress progress);
+  }
+
+  private final Target target;
+  private final Pool pool;
+
+  /** Connects to the target. Connections are kept from one run to the next. */
+  public Generator(Target target) throws IOException {
+    this.target = target;
+    try {
+      this.pool = Pool.connect(target);
+    } catch (IOException e) {
+      throw new IOException("Cannot connect to " + target.label() + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Returns when every check that was sent has ended. */
+  public Result run(Plan plan, Watcher watcher) throws InterruptedException {
+    var run = new Run(plan);
+    var ticks = pool.loop().scheduleWithFixedDelay(run::tick, 0, 1, TimeUnit.MILLISECONDS);
+    ticks.addListener(stopped -> run.over.countDown());
+    try {
+      for (int second = 1; !run.endsBefore(second); second++) {
+        int now = second;
+        if (!watcher.goOn(
+            CompletableFuture.supplyAsync(() -> run.tally.progress(now), pool.loop()).join())) {
+          run.stopped = true;
+        }
+      }
+      if (ticks.isDone()) {
+        throw new IllegalStateException("The generator failed", ticks.cause());
+      }
+    } finally {
+      ticks.cancel(false);
+    }
+    return CompletableFuture.supplyAsync(
+            () -> run.tally.result(target.label(), pool.protocol()), pool.loop())
+        .join();
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+
+  private final class Run {
+    /** Time for the event loop to pick the run up, so that the first checks are not late. */
+    private static final long HEAD_START = 10_000_000;
+
+    final Plan plan;
+    final Tally tally;
+    final CountDownLatch over = new CountDownLatch(1);
+    final Queue<Exchange> oldestFirst = new ArrayDeque<>();
+    final long start;
+    volatile boolean stopped;
+    long next;
+
+    Run(Plan plan) {
+      this.plan = plan;
+      this.tally = new Tally(plan);
+      this.start = System.nanoTime() + HEAD_START;
+    }
+
+    boolean endsBefore(int second) throws InterruptedException {
+      return over.await(
+          start + TimeUnit.SECONDS.toNanos(second) - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+
+    void tick() {
+      long now = System.nanoTime();
+      for (; sending() && plan.dueAfter(next) <= now - start; next++) {
+        long dueAfter = plan.dueAfter(next);
+        var exchange = new Exchange(start + dueAfter, this::ended);
+        tally.issued(dueAfter, now - exchange.due());
+        oldestFirst.add(exchange);
+        pool.add(exchange);
+      }
+      long giveUp = plan.giveUp().toNanos();
+      while (!oldestFirst.isEmpty()
+          && (oldestFirst.element().ended() || now - oldestFirst.element().due() > giveUp)) {
+        oldestFirst.remove().giveUp();
+      }
+      pool.dispatch();
+      if (!sending() && oldestFirst.isEmpty()) {
+        over.countDown();
+      }
+    }
+
+    boolean sending() {
+      return !stopped && next < plan.checks();
+    }
+
+    void ended(Exchange exchange) {
+      long now = System.nanoTime();
+      long due = exchange.due();
+      tally.ended(due - start, exchange.sentAt(now) - due, now - due, Ending.of(exchange));
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.checkgate.tools.load;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import java.util.List;
+import java.util.Map;
+import org.HdrHistogram.Histogram;
+
+/**
+ * What a run measured; the JSON report is this record in snake case. Latency counts from when a
+ * check was due, and the top-level figures cover every check, however it ended.
+ *
+ * @param success latency of the 2xx answers alone, which fast refusals cannot flatter
+ */
+public record Result(
+    String url,
+    String protocol,
+    String startedAt,
+    int rate,
+    double durationS,
+    double slaMs,
+    long sent,
+    long onTime,
+    double onTimePercent,
+    double meanMs,
+    double p50Ms,
+    double p90Ms,
+    double p99Ms,
+    double p999Ms,
+    double maxMs,
+    Group success,
+    Map<String, Group> outcomes,
+    Map<String, Group> backends,
+    Sender generator,
+    List<Percentile> percentiles,
+    List<Slice> timeline) {
+
+  /** Some of the checks, and their latency. */
+  public record Group(long count, double meanMs, double p50Ms, double p99Ms) {}
+
+  /**
+   * How well the generator kept its own schedule.
+   *
+   * @param lagP99Ms how late it noticed that checks were due
+   * @param waitedForConnection checks that stood waiting for a connection or a stream
+   */
+  public record Sender(
+      boolean bottleneck, double lagP99Ms, double lagMaxMs, long waitedForConnection) {}
+
+  public record Percentile(double percentile, double ms) {}
+
+  /**
+   * The checks that were due in one stretch of the run.
+   *
+   * @param completed 2xx answers that arrived in the stretch, whenever they were due
+   */
+  public record Slice(
+      int startS,
+      double seconds,
+      long sent,
+      long onTime,
+      long late,
+      long refused,
+      long failed,
+      long completed,
+      Group success,
+      @JsonIgnore Histogram successMicros) {
+
+    /** The latency of the 2xx answers in several slices together. */
+    public static Group success(List<Slice> slices) {
+      var sum = new Histogram(3);
+      slices.forEach(slice -> sum.add(slice.successMicros()));
+      return Tally.group(sum);
+    }
+  }
+}

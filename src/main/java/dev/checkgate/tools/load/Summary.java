@@ -1,0 +1,73 @@
+package dev.checkgate.tools.load;
+
+import static dev.checkgate.tools.load.page.Text.format;
+
+import dev.checkgate.tools.load.Result.Group;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A run in words, for the terminal. */
+final class Summary {
+  private Summary() {}
+
+  static String of(Result run) {
+    var text = new StringBuilder(format("%n%s: %s%n%n", run.url(), conditions(run)));
+    text.append(
+        format(
+            "On time   %,d of %,d (%s) within %.0f ms%n",
+            run.onTime(), run.sent(), percentOnTime(run), run.slaMs()));
+    text.append(
+        format(
+            "Latency   p50 %.1f   p90 %.1f   p99 %.1f   p99.9 %.1f   max %.1f ms%n",
+            run.p50Ms(), run.p90Ms(), run.p99Ms(), run.p999Ms(), run.maxMs()));
+    table(text, "Outcome", run.outcomes(), run.sent());
+    table(text, "Backend", run.backends(), run.sent());
+    warnings(run).forEach(warning -> text.append(format("%nWARNING: %s%n", warning)));
+    return text.toString();
+  }
+
+  static String conditions(Result run) {
+    return format(
+        "%,d checks a second for %.1f s over %s", run.rate(), run.durationS(), run.protocol());
+  }
+
+  /** Rounded down, so that 100% means every check. */
+  static String percentOnTime(Result run) {
+    return format("%.2f%%", Math.floorDiv(run.onTime() * 10_000, run.sent()) / 100.0);
+  }
+
+  /** Reasons not to blame the target for these figures. */
+  static List<String> warnings(Result run) {
+    List<String> warnings = new ArrayList<>();
+    Result.Sender generator = run.generator();
+    if (generator.bottleneck()) {
+      warnings.add(
+          format(
+              "The generator was itself the bottleneck: it fell behind its schedule by %.0f ms at p99 and"
+                  + " %.0f ms at worst, and the latencies include that. Lower the rate or give it a free core.",
+              generator.lagP99Ms(), generator.lagMaxMs()));
+    }
+    if (generator.waitedForConnection() > run.sent() / 100) {
+      warnings.add(
+          format(
+              "%,d checks waited for a connection or a stream, and the latencies include that. Raise"
+                  + " --connections, unless the target is slow to accept them.",
+              generator.waitedForConnection()));
+    }
+    return warnings;
+  }
+
+  private static void table(StringBuilder text, String title, Map<String, Group> rows, long sent) {
+    if (!rows.isEmpty()) {
+      text.append(
+          format("%n%-32s %10s %8s %9s %9s%n", title, "Checks", "Share", "p50 ms", "p99 ms"));
+    }
+    rows.forEach(
+        (label, row) ->
+            text.append(
+                format(
+                    "%-32s %,10d %7.2f%% %9.1f %9.1f%n",
+                    label, row.count(), 100.0 * row.count() / sent, row.p50Ms(), row.p99Ms())));
+  }
+}

@@ -1,0 +1,179 @@
+package dev.checkgate.tools.load;
+
+import dev.checkgate.tools.load.Ending.Kind;
+import dev.checkgate.tools.load.Result.Group;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import org.HdrHistogram.Histogram;
+
+/** Counts one run in bounded memory. Times come in as nanoseconds and are kept as microseconds. */
+final class Tally {
+  private static final long SECOND = 1_000_000_000;
+  private static final int MAX_SLICES = 600;
+  private static final int MAX_LABELS = 50;
+
+  private final Plan plan;
+  private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+  private final int sliceSeconds;
+  private final long sla;
+
+  /** A delay on the sending side matters once it takes a tenth of the SLA. */
+  private final long tolerance;
+
+  private final Histogram all = new Histogram(3);
+  private final Histogram success = new Histogram(3);
+  private final Histogram lag = new Histogram(3);
+  private final Map<String, Histogram> outcomes = new HashMap<>();
+  private final Map<String, Histogram> backends = new HashMap<>();
+  private final List<Slice> slices = new ArrayList<>();
+  private long onTime;
+  private long lagged;
+  private long leftLate;
+
+  private static final class Slice {
+    final Histogram success = new Histogram(2);
+    long sent;
+    long onTime;
+    long refused;
+    long failed;
+    long completed;
+  }
+
+  Tally(Plan plan) {
+    this.plan = plan;
+    this.sliceSeconds = (int) ((plan.duration().toMillis() - 1) / 1000 / MAX_SLICES) + 1;
+    this.sla = plan.sla().toNanos();
+    this.tolerance = sla / 10;
+  }
+
+  void issued(long dueAfter, long lateBy) {
+    slice(dueAfter).sent++;
+    lag.recordValue(lateBy / 1000);
+    if (lateBy > tolerance) {
+      lagged++;
+    }
+  }
+
+  void ended(long dueAfter, long leftAfter, long latency, Ending ending) {
+    long micros = latency / 1000;
+    Slice slice = slice(dueAfter);
+    String label = ending.label();
+    if (ending.kind() == Kind.SUCCESS) {
+      success.recordValue(micros);
+      slice.success.recordValue(micros);
+      slice(dueAfter + latency).completed++;
+      if (latency <= sla) {
+        onTime++;
+        slice.onTime++;
+      }
+      label += latency <= sla ? " on time" : " late";
+    } else if (ending.kind() == Kind.REFUSED) {
+      slice.refused++;
+    } else {
+      slice.failed++;
+    }
+    all.recordValue(micros);
+    row(outcomes, label).recordValue(micros);
+    if (ending.backend() != null) {
+      row(backends, ending.backend()).recordValue(micros);
+    }
+    if (leftAfter > tolerance) {
+      leftLate++;
+    }
+  }
+
+  Generator.Progress progress(int second) {
+    return new Generator.Progress(second, lag.getTotalCount(), all.getTotalCount(), onTime);
+  }
+
+  Result result(String url, String protocol) {
+    long sent = lag.getTotalCount();
+    double seconds = (double) sent / plan.rate();
+    return new Result(
+        url,
+        protocol,
+        startedAt.toString(),
+        plan.rate(),
+        seconds,
+        sla / 1e6,
+        sent,
+        onTime,
+        100.0 * onTime / sent,
+        group(all).meanMs(),
+        ms(all, 50),
+        ms(all, 90),
+        ms(all, 99),
+        ms(all, 99.9),
+        ms(all, 100),
+        group(success),
+        largestFirst(outcomes),
+        largestFirst(backends),
+        new Result.Sender(
+            lagged > sent / 100, ms(lag, 99), ms(lag, 100), Math.max(0, leftLate - lagged)),
+        DoubleStream.of(0, 25, 50, 75, 90, 95, 98, 99, 99.5, 99.8, 99.9, 99.95, 99.99)
+            .mapToObj(percentile -> new Result.Percentile(percentile, ms(all, percentile)))
+            .toList(),
+        timeline());
+  }
+
+  private List<Result.Slice> timeline() {
+    List<Result.Slice> timeline = new ArrayList<>();
+    for (Slice slice : slices) {
+      if (slice.sent > 0) {
+        timeline.add(
+            new Result.Slice(
+                timeline.size() * sliceSeconds,
+                (double) slice.sent / plan.rate(),
+                slice.sent,
+                slice.onTime,
+                slice.success.getTotalCount() - slice.onTime,
+                slice.refused,
+                slice.failed,
+                slice.completed,
+                group(slice.success),
+                slice.success));
+      }
+    }
+    return timeline;
+  }
+
+  private Slice slice(long after) {
+    int index = (int) Math.min(after / SECOND / sliceSeconds, MAX_SLICES);
+    while (slices.size() <= index) {
+      slices.add(new Slice());
+    }
+    return slices.get(index);
+  }
+
+  private static Histogram row(Map<String, Histogram> rows, String label) {
+    boolean fits = rows.size() < MAX_LABELS || rows.containsKey(label);
+    return rows.computeIfAbsent(fits ? label : "(other)", unused -> new Histogram(3));
+  }
+
+  private static Map<String, Group> largestFirst(Map<String, Histogram> rows) {
+    Map<String, Group> sorted = new LinkedHashMap<>();
+    rows.entrySet().stream()
+        .sorted(Comparator.comparingLong(row -> -row.getValue().getTotalCount()))
+        .forEachOrdered(row -> sorted.put(row.getKey(), group(row.getValue())));
+    return sorted;
+  }
+
+  static Group group(Histogram latency) {
+    return new Group(
+        latency.getTotalCount(),
+        Math.rint(latency.getMean() / 100) / 10,
+        ms(latency, 50),
+        ms(latency, 99));
+  }
+
+  private static double ms(Histogram latency, double percentile) {
+    return Math.rint(latency.getValueAtPercentile(percentile) / 100.0) / 10;
+  }
+}

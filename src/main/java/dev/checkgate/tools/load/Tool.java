@@ -1,0 +1,78 @@
+package dev.checkgate.tools.load;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What the two commands share: findings on standard output, progress and errors on the other. */
+abstract class Tool implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin RequestOptions request = new RequestOptions();
+
+  @Option(names = "--json", paramLabel = "FILE", description = "Write the figures as JSON.")
+  private @Nullable File json;
+
+  @Option(
+      names = {"-q", "--quiet"},
+      description = "Show no progress.")
+  private boolean quiet;
+
+  abstract int run() throws IOException, InterruptedException;
+
+  @Override
+  public final Integer call() throws InterruptedException {
+    try {
+      requireWritable(json);
+      return run();
+    } catch (IOException | IllegalArgumentException e) {
+      spec.commandLine().getErr().println(e.getMessage());
+      return ExitCode.USAGE;
+    } finally {
+      out().flush();
+    }
+  }
+
+  PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  void progress(String line) {
+    if (!quiet) {
+      spec.commandLine().getErr().println(line);
+    }
+  }
+
+  void writeJson(Object figures) throws IOException {
+    if (json != null) {
+      JsonMapper mapper =
+          JsonMapper.builder()
+              .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+              .enable(SerializationFeature.INDENT_OUTPUT)
+              .build();
+      Files.writeString(json.toPath(), mapper.writeValueAsString(figures) + "\n");
+    }
+  }
+
+  /** Asked before the run, so that a mistyped path does not cost its figures. */
+  static void requireWritable(@Nullable File file) {
+    if (file != null) {
+      File folder = file.getAbsoluteFile().getParentFile();
+      boolean writable =
+          file.exists()
+              ? !file.isDirectory() && file.canWrite()
+              : folder.isDirectory() && folder.canWrite();
+      RequestOptions.require(writable, "Cannot write " + file);
+    }
+  }
+}

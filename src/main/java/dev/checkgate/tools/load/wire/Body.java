@@ -1,0 +1,62 @@
+package dev.checkgate.tools.load.wire;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.StringJoiner;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The bytes of a check. */
+public final class Body {
+  private static final int STANDARD_BYTES = 8192;
+  private static final int SERIAL_DIGITS = 12;
+
+  private final byte[] bytes;
+  private final int serialEnd;
+  private long serial;
+
+  private Body(byte[] bytes, int serialEnd) {
+    this.bytes = bytes;
+    this.serialEnd = serialEnd;
+  }
+
+  /** The same bytes for every check. */
+  public static Body of(byte[] bytes) {
+    return new Body(bytes, 0);
+  }
+
+  /** About 8 KB in the check stand's format. Each has its own request_id, so no cache helps. */
+  public static Body standard() {
+    String run = Integer.toHexString(ThreadLocalRandom.current().nextInt());
+    String head = "{\"request_id\":\"load-" + run + "-" + "0".repeat(SERIAL_DIGITS);
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    var json = new StringJoiner(",", head + "\",\"issued_at\":\"" + now + "\",\"items\":[", "]}");
+    for (int id = 1; json.length() < STANDARD_BYTES; id++) {
+      json.add(
+          "{\"id\":"
+              + id
+              + ",\"code\":\"ITEM-"
+              + (1000 + id)
+              + "\",\"value\":"
+              + id * 1.5
+              + ",\"note\":\"A synthetic item from the load command of Checkgate.\"}");
+    }
+    return new Body(json.toString().getBytes(US_ASCII), head.length());
+  }
+
+  int length() {
+    return bytes.length;
+  }
+
+  ByteBuf next(ByteBufAllocator allocator) {
+    ByteBuf buffer = allocator.ioBuffer(bytes.length).writeBytes(bytes);
+    if (serialEnd > 0) {
+      String digits = Long.toString(++serial);
+      buffer.setCharSequence(serialEnd - digits.length(), digits, US_ASCII);
+    }
+    return buffer;
+  }
+}

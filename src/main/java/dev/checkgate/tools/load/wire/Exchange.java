@@ -1,0 +1,110 @@
+package dev.checkgate.tools.load.wire;
+
+import io.netty.buffer.ByteBuf;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One check, from the moment it is due until it ends, which it does exactly once. */
+public final class Exchange {
+  /** Why a check has no complete answer. */
+  public enum Failure {
+    /** No connection could be made. */
+    UNREACHABLE,
+    /** The connection or stream broke. */
+    CONNECTION_LOST,
+    /** It was sent, and the generator gave up waiting. */
+    NO_ANSWER,
+    /** No connection had room for it before the generator gave up. */
+    NOT_SENT
+  }
+
+  static final String DEGRADED_HEADER = "checkgate-degraded";
+  private static final int MAX_KEPT_BYTES = 16 * 1024;
+  private static final byte[] EMPTY = {};
+
+  private final long due;
+  private final Consumer<Exchange> onEnd;
+  private long sentAt;
+  private @Nullable Runnable abort;
+  private int status;
+  private @Nullable CharSequence degraded;
+  private byte[] answer = EMPTY;
+  private @Nullable Failure failure;
+  private boolean ended;
+
+  public Exchange(long due, Consumer<Exchange> onEnd) {
+    this.due = due;
+    this.onEnd = onEnd;
+  }
+
+  void sent(Runnable abort) {
+    this.sentAt = System.nanoTime();
+    this.abort = abort;
+  }
+
+  void head(int status, @Nullable CharSequence degraded) {
+    this.status = status;
+    this.degraded = degraded;
+  }
+
+  void content(ByteBuf content) {
+    int had = answer.length;
+    int more = Math.min(content.readableBytes(), MAX_KEPT_BYTES - had);
+    if (more > 0) {
+      answer = Arrays.copyOf(answer, had + more);
+      content.getBytes(content.readerIndex(), answer, had, more);
+    }
+  }
+
+  void end(@Nullable Failure failure) {
+    if (!ended) {
+      ended = true;
+      this.failure = failure;
+      onEnd.accept(this);
+      answer = EMPTY;
+    }
+  }
+
+  /** Stops waiting, and tells the target so as a real caller would. */
+  public void giveUp() {
+    if (!ended) {
+      end(abort == null ? Failure.NOT_SENT : Failure.NO_ANSWER);
+      if (abort != null) {
+        abort.run();
+      }
+    }
+  }
+
+  /** When it should have been sent, on the clock of {@link System#nanoTime}. */
+  public long due() {
+    return due;
+  }
+
+  /** When it got a connection, or {@code otherwise} if it never did. */
+  public long sentAt(long otherwise) {
+    return abort == null ? otherwise : sentAt;
+  }
+
+  public boolean ended() {
+    return ended;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  /** The reason that a gateway gave for answering with its fallback. */
+  public @Nullable CharSequence degraded() {
+    return degraded;
+  }
+
+  /** The start of the answer's body. */
+  public byte[] answer() {
+    return answer;
+  }
+
+  public @Nullable Failure failure() {
+    return failure;
+  }
+}

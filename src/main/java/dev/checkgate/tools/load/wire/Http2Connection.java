@@ -1,0 +1,143 @@
+package dev.checkgate.tools.load.wire;
+
+import dev.checkgate.tools.load.wire.Exchange.Failure;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http2.DefaultHttp2Headers;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.netty.handler.codec.http2.Http2ConnectionHandlerBuilder;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2EventAdapter;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2Settings;
+import io.netty.handler.codec.http2.Http2Stream;
+import io.netty.handler.codec.http2.HttpConversionUtil;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+
+/** HTTP/2 at the level of frames, which spares a Netty channel for each stream. */
+final class Http2Connection extends Http2EventAdapter implements Connection {
+  private final Channel channel;
+  private final Pool pool;
+  private final Body body;
+  private final Http2Headers headers = new DefaultHttp2Headers();
+  private final IntObjectMap<Exchange> streams = new IntObjectHashMap<>();
+  private final Http2ConnectionHandler codec;
+
+  private Http2Connection(Channel channel, Target target, Pool pool) {
+    this.channel = channel;
+    this.pool = pool;
+    this.body = target.body();
+    HttpHeaders plain = target.requestHeaders();
+    headers
+        .method("POST")
+        .scheme(target.tls() == null ? "http" : "https")
+        .authority(plain.get("host"))
+        .path(target.pathAndQuery());
+    HttpConversionUtil.toHttp2Headers(plain, headers);
+    this.codec =
+        new Http2ConnectionHandlerBuilder()
+            .server(false)
+            .initialSettings(new Http2Settings().pushEnabled(false))
+            .gracefulShutdownTimeoutMillis(0)
+            .frameListener(this)
+            .build();
+  }
+
+  static void install(Channel channel, Target target, Pool pool) {
+    var connection = new Http2Connection(channel, target, pool);
+    connection.codec.connection().addListener(connection);
+    channel.pipeline().addLast(connection.codec, pool.closeOnError());
+    channel.closeFuture().addListener(closed -> pool.withdraw(connection));
+    channel.flush();
+  }
+
+  @Override
+  public boolean hasRoom() {
+    return channel.isActive()
+        && !codec.connection().goAwayReceived()
+        && codec.connection().local().canOpenStream();
+  }
+
+  @Override
+  public void write(Exchange exchange) {
+    ChannelHandlerContext context = channel.pipeline().context(codec);
+    int id = codec.connection().local().incrementAndGetNextStreamId();
+    streams.put(id, exchange);
+    exchange.sent(
+        () -> {
+          codec.resetStream(context, id, Http2Error.CANCEL.code(), context.newPromise());
+          flush();
+        });
+    codec.encoder().writeHeaders(context, id, headers, 0, false, context.newPromise());
+    codec
+        .encoder()
+        .writeData(context, id, body.next(channel.alloc()), 0, true, context.newPromise());
+  }
+
+  @Override
+  public void flush() {
+    channel.flush();
+  }
+
+  /** The server's stream limit is known only now. */
+  @Override
+  public void onSettingsRead(ChannelHandlerContext context, Http2Settings settings) {
+    pool.established(channel, this);
+  }
+
+  @Override
+  public void onHeadersRead(
+      ChannelHandlerContext context,
+      int id,
+      Http2Headers head,
+      int dependency,
+      short weight,
+      boolean exclusive,
+      int padding,
+      boolean last) {
+    Exchange exchange = streams.get(id);
+    if (exchange == null) {
+      return;
+    }
+    if (head.status() != null) {
+      exchange.head(
+          HttpResponseStatus.parseLine(head.status()).code(), head.get(Exchange.DEGRADED_HEADER));
+    }
+    if (last) {
+      exchange.end(null);
+    }
+  }
+
+  @Override
+  public int onDataRead(
+      ChannelHandlerContext context, int id, ByteBuf data, int padding, boolean last) {
+    Exchange exchange = streams.get(id);
+    if (exchange != null) {
+      exchange.content(data);
+      if (last) {
+        exchange.end(null);
+      }
+    }
+    return data.readableBytes() + padding;
+  }
+
+  @Override
+  public void onStreamClosed(Http2Stream stream) {
+    Exchange exchange = streams.remove(stream.id());
+    if (exchange != null) {
+      exchange.end(Failure.CONNECTION_LOST);
+    }
+    if (hasRoom()) {
+      pool.offer(this);
+    }
+  }
+
+  @Override
+  public void onGoAwayReceived(int lastStreamId, long errorCode, ByteBuf debugData) {
+    pool.replace(channel);
+  }
+}

@@ -1,0 +1,227 @@
+package dev.checkgate.tools.load.wire;
+
+import dev.checkgate.tools.load.wire.Exchange.Failure;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The connections to one target, and the checks that wait for room on one. */
+public final class Pool implements AutoCloseable {
+  private static final int HTTP1_CONNECTIONS = 10_000;
+  private static final int HTTP2_CONNECTIONS = 4;
+  private static final int CONNECT_SECONDS = 5;
+
+  private final Target target;
+  private final EventLoopGroup group;
+  private final Bootstrap bootstrap;
+  private final Queue<Exchange> waiting = new ArrayDeque<>();
+  private final Set<Channel> opening = new HashSet<>();
+  private final Set<Channel> open = new HashSet<>();
+  private final Set<Connection> withRoom = new LinkedHashSet<>();
+  private final Set<Connection> unflushed = new LinkedHashSet<>();
+  private final CompletableFuture<Boolean> firstContact = new CompletableFuture<>();
+  private volatile boolean http2;
+
+  private Pool(Target target, InetSocketAddress address) {
+    this.target = target;
+    this.group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+    this.bootstrap =
+        new Bootstrap().group(group).channel(NioSocketChannel.class).remoteAddress(address);
+  }
+
+  /** Makes the first connection, so that a wrong address or certificate is told at once. */
+  public static Pool connect(Target target) throws IOException {
+    var pool =
+        new Pool(
+            target, new InetSocketAddress(InetAddress.getByName(target.host()), target.port()));
+    try {
+      pool.loop().execute(pool::dial);
+      pool.firstContact.join();
+      return pool;
+    } catch (CompletionException e) {
+      pool.close();
+      throw new IOException(e.getCause() == null ? null : e.getCause().getMessage(), e);
+    }
+  }
+
+  /** The thread on which {@link #add} and {@link #dispatch} must be called, and checks end. */
+  public EventLoop loop() {
+    return group.next();
+  }
+
+  public String protocol() {
+    return http2 ? "HTTP/2" : "HTTP/1.1";
+  }
+
+  public void add(Exchange exchange) {
+    waiting.add(exchange);
+  }
+
+  /** Sends what waits, taking the connections in turn, and opens more where they fall short. */
+  public void dispatch() {
+    while (!waiting.isEmpty()) {
+      if (waiting.element().ended()) {
+        waiting.remove();
+        continue;
+      }
+      if (withRoom.isEmpty()) {
+        break;
+      }
+      Connection connection = withRoom.iterator().next();
+      withRoom.remove(connection);
+      if (connection.hasRoom()) {
+        connection.write(waiting.remove());
+        unflushed.add(connection);
+        if (connection.hasRoom()) {
+          withRoom.add(connection);
+        }
+      }
+    }
+    int limit =
+        target.connections() > 0
+            ? target.connections()
+            : http2 ? HTTP2_CONNECTIONS : HTTP1_CONNECTIONS;
+    int wanted = http2 && !unflushed.isEmpty() ? limit : waiting.size();
+    unflushed.forEach(Connection::flush);
+    unflushed.clear();
+    for (int more = Math.min(wanted, limit - open.size()) - opening.size(); more > 0; more--) {
+      dial();
+    }
+  }
+
+  private void dial() {
+    ChannelFuture connecting = bootstrap.handler(new ChannelInboundHandlerAdapter()).connect();
+    Channel channel = connecting.channel();
+    opening.add(channel);
+    var patience =
+        loop()
+            .schedule(
+                () -> lost(channel, new IOException("no handshake in " + CONNECT_SECONDS + " s")),
+                CONNECT_SECONDS,
+                TimeUnit.SECONDS);
+    connecting.addListener(
+        connected -> {
+          if (!connected.isSuccess()) {
+            patience.cancel(false);
+            lost(channel, connected.cause());
+            return;
+          }
+          channel
+              .closeFuture()
+              .addListener(
+                  closed -> {
+                    patience.cancel(false);
+                    open.remove(channel);
+                    // A moment later, so that a failed handshake can give its own reason first.
+                    if (opening.contains(channel)) {
+                      loop()
+                          .execute(
+                              () ->
+                                  lost(
+                                      channel,
+                                      new IOException(
+                                          "it closed the connection; does it speak this protocol?")));
+                    }
+                  });
+          negotiate(channel, target.tls());
+        });
+  }
+
+  private void negotiate(Channel channel, @Nullable SslContext tls) {
+    if (tls == null) {
+      speak(channel, target.url().getScheme().equals("h2c"));
+      return;
+    }
+    SslHandler handler = tls.newHandler(channel.alloc(), target.host(), target.port());
+    channel.pipeline().addLast(handler, closeOnError());
+    handler
+        .handshakeFuture()
+        .addListener(
+            handshake -> {
+              if (handshake.isSuccess()) {
+                speak(channel, "h2".equals(handler.applicationProtocol()));
+              } else {
+                lost(channel, handshake.cause());
+              }
+            });
+  }
+
+  private void speak(Channel channel, boolean http2) {
+    this.http2 = http2;
+    if (http2) {
+      Http2Connection.install(channel, target, this);
+    } else {
+      Http1Connection.install(channel, target, this);
+    }
+  }
+
+  /** An attempt to connect has failed, which costs the check that has waited longest. */
+  private void lost(Channel channel, Throwable cause) {
+    if (opening.remove(channel)) {
+      firstContact.completeExceptionally(cause);
+      if (channel.isRegistered()) {
+        channel.close();
+      }
+      if (!waiting.isEmpty()) {
+        waiting.remove().end(Failure.UNREACHABLE);
+      }
+    }
+  }
+
+  void established(Channel channel, Connection connection) {
+    if (opening.remove(channel)) {
+      open.add(channel);
+    }
+    offer(connection);
+    firstContact.complete(true);
+  }
+
+  void offer(Connection connection) {
+    withRoom.add(connection);
+  }
+
+  void withdraw(Connection connection) {
+    withRoom.remove(connection);
+  }
+
+  /** The channel finishes what it carries, but no longer counts towards the limit. */
+  void replace(Channel channel) {
+    open.remove(channel);
+  }
+
+  ChannelHandler closeOnError() {
+    return new ChannelInboundHandlerAdapter() {
+      @Override
+      public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        context.close();
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    group.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.checkgate.tools.load.wire;
+
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.ssl.SslContext;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where checks go and what they carry.
+ *
+ * @param connections the most to open, or 0 for the protocol's default
+ * @param tls present exactly when the scheme is https
+ */
+public record Target(
+    URI url, HttpHeaders headers, Body body, int connections, @Nullable SslContext tls) {
+
+  /** A plain-text target that gets the default check. */
+  public static Target of(URI url, int connections) {
+    return new Target(url, EmptyHttpHeaders.INSTANCE, Body.standard(), connections, null);
+  }
+
+  /** The URL without its query, which may hold a credential. */
+  public String label() {
+    return url.getScheme() + "://" + url.getRawAuthority() + url.getRawPath();
+  }
+
+  String host() {
+    return url.getHost().replaceAll("[\\[\\]]", "");
+  }
+
+  int port() {
+    return url.getPort() >= 0 ? url.getPort() : tls == null ? 80 : 443;
+  }
+
+  String pathAndQuery() {
+    String path = url.getRawPath().isEmpty() ? "/" : url.getRawPath();
+    return url.getRawQuery() == null ? path : path + "?" + url.getRawQuery();
+  }
+
+  /** The user's headers, completed with those that every check needs. */
+  HttpHeaders requestHeaders() {
+    return new DefaultHttpHeaders()
+        .set("host", url.getRawAuthority())
+        .set("content-type", "application/json")
+        .setAll(headers)
+        .remove("transfer-encoding")
+        .setInt("content-length", body.length());
+  }
+}

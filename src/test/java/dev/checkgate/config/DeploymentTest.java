@@ -1,0 +1,83 @@
+package dev.checkgate.config;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.support.Deployment;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import tools.jackson.databind.JsonNode;
+
+/** Holds the Compose file and the Kubernetes manifest to the gateway's settings and defaults. */
+class DeploymentTest {
+  private final JsonNode services = Deployment.services();
+  private final JsonNode pod = Deployment.yaml("kubernetes.yaml").at("/spec/template/spec");
+  private final JsonNode container = pod.at("/containers/0");
+  private final Settings inCompose = read(Deployment.environment(services.get("gateway-1")));
+  private final Settings inKubernetes =
+      read(
+          container
+              .get("env")
+              .valueStream()
+              .collect(
+                  toMap(
+                      entry -> entry.get("name").asString(),
+                      entry -> entry.get("value").asString())));
+
+  @Test
+  void theQuotaKnowsTheFleetsSize() {
+    assertThat(services.propertyNames())
+        .filteredOn(name -> name.startsWith("gateway-"))
+        .hasSize(inCompose.rateLimit().instances());
+  }
+
+  @Test
+  void publishedPortsBindToLoopback() {
+    assertThat(services.valueStream().flatMap(service -> service.path("ports").valueStream()))
+        .isNotEmpty()
+        .allMatch(port -> port.asString().startsWith("127.0.0.1:"));
+  }
+
+  @Test
+  void theGracePeriodsOutlastTheDrainAndTheLongestExchange() {
+    assertThat(Duration.ofSeconds(pod.get("terminationGracePeriodSeconds").asInt()))
+        .isGreaterThan(longestStop(inKubernetes));
+    assertThat(DurationStyle.detectAndParse(services.at("/gateway-1/stop_grace_period").asString()))
+        .isGreaterThan(longestStop(inCompose));
+  }
+
+  @Test
+  void theProbesOutlastTheWarmUpAndNoticeTheDrain() {
+    assertThat(patienceOf("startupProbe")).isGreaterThan(inKubernetes.warmUp().multipliedBy(2));
+    assertThat(patienceOf("readinessProbe")).isLessThan(inKubernetes.drain());
+  }
+
+  private static Duration longestStop(Settings settings) {
+    return settings.drain().plus(settings.uploadTimeout().multipliedBy(2)).plus(settings.sla());
+  }
+
+  private Duration patienceOf(String name) {
+    JsonNode probe = container.get(name);
+    return Duration.ofSeconds(
+        probe.get("periodSeconds").asLong() * probe.get("failureThreshold").asLong());
+  }
+
+  private static Settings read(Map<String, String> variables) {
+    var environment = new AbstractEnvironment() {};
+    environment
+        .getPropertySources()
+        .addFirst(
+            new SystemEnvironmentPropertySource(
+                StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME,
+                Map.copyOf(variables)));
+    ConfigurationPropertySources.attach(environment);
+    return Setup.read(environment, new DefaultSslBundleRegistry()).settings();
+  }
+}

@@ -1,0 +1,79 @@
+package dev.checkgate.io;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.check.BodyBudget;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.NettyDataBufferFactory;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+class BodyReaderTest {
+  private static final int LIMIT = 200_000;
+  private static final int CAPACITY = 1_000_000;
+
+  private final Random random = new Random(3);
+  private final BodyBudget budget = new BodyBudget(CAPACITY);
+
+  @Test
+  void anyChunkingGivesTheBodyOrARefusalAndReleasesEveryBuffer() {
+    List<BodyBudget.Account> open = new ArrayList<>();
+    for (int i = 0; i < 500; i++) {
+      byte[] sent = new byte[random.nextInt(random.nextBoolean() ? 10_000 : 250_000)];
+      random.nextBytes(sent);
+      List<ByteBuf> handedOver = new ArrayList<>();
+      var account = budget.open();
+      open.add(account);
+      Object result =
+          BodyReader.collect(
+                  chunks(sent, handedOver), random.nextBoolean() ? sent.length : -1, LIMIT, account)
+              .cast(Object.class)
+              .onErrorResume(BodyReader.Rejected.class, rejected -> Mono.just(rejected.refusal()))
+              .block();
+      if (result instanceof byte[] body) {
+        assertThat(body).isEqualTo(sent).hasSizeLessThanOrEqualTo(LIMIT);
+      } else if (!result.equals(BodyBudget.EXHAUSTED)) {
+        assertThat(sent).hasSizeGreaterThan(LIMIT);
+      }
+      assertThat(handedOver).allMatch(buffer -> buffer.refCnt() == 0);
+      assertThat(budget.held()).isBetween(0L, (long) CAPACITY);
+      if (open.size() > 20) {
+        open.remove(random.nextInt(open.size())).close();
+      }
+    }
+    open.forEach(BodyBudget.Account::close);
+    open.forEach(BodyBudget.Account::close);
+    assertThat(budget.held()).isZero();
+  }
+
+  @Test
+  void largeBodiesLeaveAQuarterToOrdinaryOnes() {
+    assertThat(budget.open().tryCharge(CAPACITY * 3 / 4)).isTrue();
+    assertThat(budget.open().tryCharge(BodyBudget.ORDINARY_BYTES + 1)).isFalse();
+    assertThat(budget.open().tryCharge(BodyBudget.ORDINARY_BYTES)).isTrue();
+  }
+
+  private Flux<DataBuffer> chunks(byte[] bytes, List<ByteBuf> handedOver) {
+    var buffers = new NettyDataBufferFactory(ByteBufAllocator.DEFAULT);
+    return Flux.generate(
+        () -> 0,
+        (from, sink) -> {
+          int length = Math.min(bytes.length - from, 1 + random.nextInt(20_000));
+          if (length == 0) {
+            sink.complete();
+          } else {
+            ByteBuf chunk = Unpooled.wrappedBuffer(bytes, from, length);
+            handedOver.add(chunk);
+            sink.next(buffers.wrap(chunk));
+          }
+          return from + length;
+        });
+  }
+}

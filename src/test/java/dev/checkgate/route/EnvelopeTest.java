@@ -1,0 +1,89 @@
+package dev.checkgate.route;
+
+import static dev.checkgate.support.VirtualCalls.answer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Reason;
+import dev.checkgate.support.VirtualCalls;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
+
+class EnvelopeTest {
+  private final VirtualCalls calls = new VirtualCalls();
+
+  private Outcome wrap(String request, Outcome answer) {
+    Call call = calls.call(request);
+    call.trace().called("v", 143_900_000);
+    Outcome outcome = new Envelope("gate \"7\"", asked -> Mono.just(answer)).check(call).block();
+    assertThat(call.headers().get("accept-encoding")).isEqualTo("identity");
+    return outcome;
+  }
+
+  @Test
+  void wrapsTheAnswerWithEveryDigit() {
+    var wrapped =
+        (Outcome.Answered)
+            wrap(
+                "\ufeff{\"items\":[{\"request_id\":\"inner\"}],\r\n\"request_id\":\"é\\\"\"}",
+                answer(
+                    201,
+                    "\ufeff{\"n\": 12345678901234567890123, \"x\": 0.10000000000000000001}\n"));
+    assertThat(wrapped.body())
+        .asString(UTF_8)
+        .isEqualTo(
+            """
+            {"request_id":"é\\"","backend":"gate \\"7\\"","runtime":"java","check_ms":143,\
+            "in_flight_peak":1,"result":{"n":12345678901234567890123,"x":0.10000000000000000001}}\
+            """);
+    assertThat(wrapped.status()).isEqualTo(201);
+    assertThat(wrapped.headers().names()).containsExactlyInAnyOrder("x-score", "content-type");
+  }
+
+  @Test
+  void anEmptyAnswerIsNullAndGetsAStatusThatAllowsABody() {
+    var wrapped = (Outcome.Answered) wrap("not json", answer(204, ""));
+    assertThat(wrapped.status()).isEqualTo(200);
+    assertThat(wrapped.body())
+        .asString()
+        .startsWith("{\"request_id\":\"\",")
+        .endsWith("\"result\":null}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ok", "{\"a\":", "{} {}", "1,\"backend\":\"forged\""})
+  void anAnswerThatIsNotOneJsonValueIsBroken(String body) {
+    assertThat(((Outcome.Problem) wrap("{}", answer(200, body))).reason())
+        .isEqualTo(Reason.VALIDATOR_BROKEN);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-0.0", "1e99999999999", "\"ok\"", "[[],{\"a\":[1.50,null,true]}]"})
+  void anyJsonValueIsKeptAsItWasWritten(String json) {
+    assertThat(((Outcome.Answered) wrap("{}", answer(200, json))).body())
+        .asString()
+        .endsWith(":" + json + "}");
+  }
+
+  @Test
+  void otherStatusesPassThrough() {
+    Outcome rejection = answer(422, "no");
+    assertThat(wrap("{}", rejection)).isSameAs(rejection);
+  }
+
+  @Test
+  void thePeakCountsChecksHeldAtOnce() {
+    var envelope =
+        new Envelope(
+            "g", call -> call.body().length == 0 ? Mono.never() : Mono.just(answer(200, "1")));
+    envelope.check(calls.call("")).subscribe().dispose();
+    envelope.check(calls.call("")).subscribe();
+    assertThat(((Outcome.Answered) envelope.check(calls.call("{}")).block()).body())
+        .asString()
+        .contains("\"in_flight_peak\":2");
+  }
+}

@@ -1,0 +1,65 @@
+package dev.checkgate.tools.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.checkgate.tools.load.Ending.Kind;
+import dev.checkgate.tools.load.Result.Slice;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class TallyTest {
+  private static final long MS = 1_000_000;
+  private static final Ending OK = new Ending(Kind.SUCCESS, "200", null);
+
+  private static Tally tally(Duration duration) {
+    return new Tally(new Plan(1, duration, Duration.ofMillis(300), Duration.ofSeconds(2)));
+  }
+
+  private static Result oneCheck(long lagMs, long leftAfterMs) {
+    Tally tally = tally(Duration.ofSeconds(1));
+    tally.issued(0, lagMs * MS);
+    tally.ended(0, leftAfterMs * MS, 200 * MS, OK);
+    return tally.result("url", "HTTP/2");
+  }
+
+  @Test
+  void aCheckBelongsToTheSecondInWhichItWasDue() {
+    Tally tally = tally(Duration.ofSeconds(2));
+    tally.issued(900 * MS, 0);
+    tally.issued(1000 * MS, 0);
+    tally.ended(900 * MS, 0, 301 * MS, OK);
+    tally.ended(1000 * MS, 0, 300 * MS, OK);
+
+    assertThat(tally.result("url", "HTTP/2").timeline())
+        .extracting(Slice::onTime, Slice::late, Slice::completed)
+        .containsExactly(tuple(0L, 1L, 0L), tuple(1L, 0L, 2L));
+  }
+
+  @Test
+  void tellsItsOwnLagFromAShortageOfConnections() {
+    assertThat(Summary.warnings(oneCheck(1, 1))).isEmpty();
+    assertThat(Summary.warnings(oneCheck(50, 50)))
+        .singleElement()
+        .asString()
+        .contains("itself the bottleneck");
+    assertThat(Summary.warnings(oneCheck(1, 50)))
+        .singleElement()
+        .asString()
+        .contains("--connections");
+  }
+
+  @Test
+  void aLongRunWithEndlessLabelsStaysBounded() {
+    Tally tally = tally(Duration.ofSeconds(5000));
+    for (long second = 0; second < 5000; second++) {
+      tally.issued(second * 1000 * MS, 0);
+      tally.ended(second * 1000 * MS, 0, MS, new Ending(Kind.SUCCESS, "200", "backend-" + second));
+    }
+    Result result = tally.result("url", "HTTP/2");
+
+    assertThat(result.backends()).hasSize(51).containsKey("(other)");
+    assertThat(result.timeline()).hasSizeLessThanOrEqualTo(600);
+    assertThat(result.timeline().stream().mapToLong(Slice::onTime).sum()).isEqualTo(5000);
+  }
+}

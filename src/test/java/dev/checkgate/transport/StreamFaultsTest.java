@@ -1,0 +1,96 @@
+package dev.checkgate.transport;
+
+import static dev.checkgate.support.TestGateway.assertProblem;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.checkgate.support.Http2Wire;
+import dev.checkgate.support.Http2Wire.Frame;
+import dev.checkgate.support.TestGateway;
+import dev.checkgate.support.Wire;
+import io.netty.handler.codec.http2.Http2Error;
+import java.io.IOException;
+import java.net.ServerSocket;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** HTTP/2 validators that turn streams away or reset them, scripted frame by frame. */
+class StreamFaultsTest {
+  @AutoClose private final ServerSocket listener = Wire.listen();
+
+  StreamFaultsTest() throws IOException {}
+
+  @Test
+  void aRefusedStreamIsResent() throws Exception {
+    try (var gateway = TestGateway.before(listener, "h2c")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Http2Wire.accept(listener)) {
+        validator.reset(validator.until(Frame::endsStream).stream(), Http2Error.REFUSED_STREAM);
+        int again = validator.until(Frame::endsStream).stream();
+        validator.status(again, 200).end(again, "ok");
+        assertThat(pending.join().body()).isEqualTo("ok");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aValidatorThatTakesNoStreamOpensItsBreaker(boolean byGoAway) throws Exception {
+    try (var gateway = TestGateway.before(listener, "h2c", "bulkhead.adaptive=false")) {
+      new Thread(() -> turnEveryStreamAway(byGoAway)).start();
+      await().until(() -> gateway.post("{}").body().contains("validator-down"));
+    }
+  }
+
+  private void turnEveryStreamAway(boolean byGoAway) {
+    while (!listener.isClosed()) {
+      try (var validator = Http2Wire.accept(listener)) {
+        int stream = validator.until(Frame::endsStream).stream();
+        while (!byGoAway) {
+          stream =
+              validator.reset(stream, Http2Error.REFUSED_STREAM).until(Frame::endsStream).stream();
+        }
+        validator.goAway(0);
+      } catch (IOException closed) {
+        // By the gateway, or at the end of the test.
+      }
+    }
+  }
+
+  @Test
+  void onlyTheStreamBeyondAGoAwayIsResent() throws Exception {
+    try (var gateway = TestGateway.before(listener, "h2c");
+        var caller = Http2Wire.to(gateway.port())) {
+      caller.open(1).end(1, "processed");
+      try (var first = Http2Wire.accept(listener)) {
+        int processed = first.until(Frame::endsStream).stream();
+        caller.open(3).end(3, "beyond");
+        first.until(Frame::endsStream);
+        first.goAway(processed);
+        try (var second = Http2Wire.accept(listener)) {
+          Frame resent = second.until(Frame::endsStream);
+          assertThat(resent.payload()).asString().isEqualTo("beyond");
+          second.status(resent.stream(), 200).end(resent.stream(), "");
+          assertThat(caller.statusOf(3)).isEqualTo(200);
+        }
+      }
+      assertThat(caller.statusOf(1)).isEqualTo(502);
+      assertThat(gateway.metric("checkgate_resends_total")).isEqualTo(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"INTERNAL_ERROR", "NO_ERROR", "CANCEL"})
+  void anyOtherResetIsBroken(Http2Error error) throws Exception {
+    try (var gateway = TestGateway.before(listener, "h2c")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Http2Wire.accept(listener)) {
+        int stream = validator.until(Frame::endsStream).stream();
+        validator.status(stream, 200).data(stream, "{\"valid\":tr").reset(stream, error);
+        assertProblem(pending.join(), 502, "validator-broken");
+      }
+    }
+  }
+}
