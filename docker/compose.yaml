@@ -1,5 +1,5 @@
 # HAProxy > two gateways > two simulated validators, with Redis and Prometheus.
-# docs/operations.md has the commands.
+# docs/deployment.md has the commands.
 
 x-checkgate: &checkgate
   build:

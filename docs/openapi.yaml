@@ -176,7 +176,7 @@ paths:
                   reason: {enum: [validator-unreachable, validator-broken]}
         "503":
           description: |
-            `overloaded`: no slot came free in time, or the gateway is short of CPU or body memory.
+            `overloaded`: no permit came free in time, or the gateway is short of CPU or body memory.
             `validator-down`: every validator's breaker is open.
           headers:
             X-Request-Id: {$ref: "#/components/headers/RequestId"}
@@ -226,7 +226,7 @@ components:
       required: true
       schema: {type: string, minLength: 1}
     ServerTiming:
-      description: Milliseconds spent waiting for a slot and at validators. A validator's own entries come first.
+      description: Milliseconds spent waiting for a permit and at validators. A validator's own entries come first.
       required: true
       schema: {type: string, pattern: 'queue;dur=\d+\.\d, validator;dur=\d+\.\d$'}
       example: queue;dur=0.0, validator;dur=143.2
@@ -243,18 +243,20 @@ components:
     Problem:
       description: RFC 9457. It names no validator and repeats nothing that the caller sent.
       type: object
-      required: [type, title, status, detail, reason]
+      required: [type, title, status, detail, cause, reason]
       properties:
         type: {type: string, const: "about:blank"}
         title: {type: string, description: The status's standard phrase.}
         status: {type: integer}
         detail: {type: string, description: A sentence for people. Its wording may change.}
-        reason: {type: string, description: The cause. Each status lists its own.}
+        cause: {type: string, description: "Tells apart the causes of one reason. wire.md lists them, and more may come."}
+        reason: {type: string, description: What to branch on. Each status lists its own.}
       examples:
         - type: about:blank
           title: Service Unavailable
           status: 503
-          detail: No slot came free in time.
+          detail: The validator cannot take more.
+          cause: limit
           reason: overloaded
     Envelope:
       type: object

@@ -19,7 +19,8 @@ export function reading(text) {
   const samples = parse(text);
   const all = (name) => samples.filter((sample) => sample.metric === `checkgate_${name}`);
   const one = (name) => sum(all(name).map((sample) => sample.value));
-  const of = (name, validator) => all(name).find((sample) => sample.validator === validator).value;
+  const of = (name, { validator, address }) =>
+    all(name).find((sample) => sample.validator === validator && sample.address === address)?.value ?? 0;
   const jvm = (metric) => samples.find((sample) => sample.metric === metric)?.value;
   return {
     name: all('instance_info')[0].name,
@@ -36,14 +37,12 @@ export function reading(text) {
     checks: all('checks_total'),
     buckets: all('latency_seconds_bucket'),
     onTime: one('on_time_total'),
-    cpuRefusals: one('cpu_refusals_total'),
-    bodyRefusals: one('body_refusals_total'),
-    callerTimeouts: one('caller_timeouts_total'),
-    validators: all('validator_up').map(({ validator, value }) => ({
-      name: validator,
-      up: value === 1,
-      inFlight: of('validator_in_flight', validator),
-      latencyMs: of('validator_latency_seconds', validator) * 1000,
+    refusals: all('refusals_total'),
+    validators: all('validator_up').map((sample) => ({
+      name: sample.validator.includes(sample.address ?? '') ? sample.validator : `${sample.validator} at ${sample.address}`,
+      up: sample.value === 1,
+      inFlight: of('validator_in_flight', sample),
+      latencyMs: of('validator_latency_seconds', sample) * 1000,
     })),
   };
 }
@@ -62,7 +61,7 @@ export function rates(readings) {
   const buckets = rateOfEach('buckets');
   return {
     ...last,
-    lowestLimit: Math.min(...readings.map(({ limit }) => limit)),
+    
     offered: where(() => true),
     healthy: where(({ outcome, reason }) => outcome === 'answered' && reason === 'none'),
     degraded: where(({ outcome }) => outcome === 'degraded'),
@@ -70,9 +69,7 @@ export function rates(readings) {
     reasons: Object.fromEntries(reasons.map((name) => [name, where(({ reason }) => reason === name)])),
     onTime: rate('onTime'),
     cpuShare: rate('cpuSeconds'),
-    cpuRefusals: rate('cpuRefusals'),
-    bodyRefusals: rate('bodyRefusals'),
-    callerTimeouts: rate('callerTimeouts'),
+    refusals: rateOfEach('refusals'),
     p50: quantileMs(buckets, 0.5),
     p99: quantileMs(buckets, 0.99),
   };

@@ -94,7 +94,7 @@ function showVerdict({ kind, headline, explanation }) {
 function showFigures(now) {
   const up = now.validators.filter((validator) => validator.up).length;
   $('#name').textContent = now.name;
-  $('#callers p').textContent = `${number(now.offered)} a second\nconnections: ${number(now.connections)}`;
+  $('#caller p').textContent = `${number(now.offered)} a second\nconnections: ${number(now.connections)}`;
   $('#gateway p').textContent = `CPU ${percent(now.cpuShare)}\nbody memory ${percent(now.bodyShare)}`;
   $('#validator p').textContent = `${up} of ${now.validators.length} up\nlimit ${number(now.limit)} of ${number(now.ceiling)}`;
   PANELS.forEach(({ id, figure }) => ($(`#${id} output`).textContent = figure(now)));

@@ -3,9 +3,9 @@
 import { sum } from './meters.js';
 
 const TOLERATED_SHARE = 0.01;
-const MISTAKES = ['bad-request', 'not-found', 'method-not-allowed', 'upload-timeout', 'body-too-large'];
+
 const HEADLINES = {
-  callers: 'The callers are the bottleneck',
+  caller:  'The callers are the bottleneck',
   gateway: 'The gateway is the bottleneck',
   validator: 'A validator is the bottleneck',
 };
@@ -16,30 +16,38 @@ export const UNREACHABLE = {
   explanation: 'Its management port does not answer, so the figures here are old. This page keeps trying.',
 };
 
-/** Every way to lose a check, as [party, checks a second, explanation]. */
+/** The gateway names each refusal's cause and party. These are the words for them. */
+const EXPLANATIONS = {
+  'rate-limit': 'They send more than checkgate.rate-limit.per-second allows.',
+  'short-deadline': 'They set deadlines that are too short to meet.',
+  cpu: 'It is short of CPU. Add cores or instances.',
+  memory: 'It has no memory left for bodies. Raise -Xmx or add instances.',
+  descriptors: 'It cannot open a socket. Raise its limit on open files.',
+  ceiling: 'Its bulkhead is full. Raise checkgate.bulkhead.max-concurrent.',
+  'late-start': 'Checks lose their time before the call, in the wait queue or a blocking check.',
+  'blocking-full': 'A blocking check cannot take more.',
+  'blocking-timeout': 'A blocking check does not end in time.',
+  limit: 'It cannot take more, so the limit on checks in flight has adapted.',
+  'breaker-open': 'Every breaker is open.',
+  'no-connection': 'It takes no connections.',
+  'no-answer': 'It does not answer within the timeout.',
+};
+const OTHERWISE = {
+  caller: 'Their requests are malformed, misdirected, too large or too slow.',
+  gateway: 'A blocking check, or the gateway itself, is failing. See the log.',
+  validator: 'It turns checks away, or its answers are broken.',
+};
+
+/** Every way to lose a check, with its party and how many it costs a second. */
 function losses(now) {
-  const lost = (...reasons) => sum(reasons.map((reason) => now.reasons[reason] ?? 0));
-  const noSlot = lost('overloaded') - now.cpuRefusals - now.bodyRefusals;
-  const timeouts = lost('timeout') - now.callerTimeouts;
-  // With no validator, only a blocking check inside the gateway can be slow.
-  const [slowParty, slow] = now.validators.length ? ['validator', 'It'] : ['gateway', 'A blocking check'];
+  // With no validator, only a blocking check inside the gateway gives answers.
+  const [answering, subject] = now.validators.length ? ['validator', 'It'] : ['gateway', 'A blocking check'];
   return [
-    ['callers', lost('rate-limited'), 'They send more than checkgate.rate-limit.per-second allows.'],
-    ['callers', lost(...MISTAKES), 'Their requests are malformed, misdirected, too large or too slow.'],
-    ['callers', now.callerTimeouts, 'They set deadlines that are too short to meet.'],
-    ['callers', now.abandoned, 'They leave before the answer comes.'],
-    ['gateway', now.cpuRefusals, 'It is short of CPU. Add cores or instances.'],
-    ['gateway', now.bodyRefusals, 'It has no memory left for bodies. Raise -Xmx or add instances.'],
+    ...now.refusals.map(({ cause, party, value }) => [party, value, EXPLANATIONS[cause] ?? OTHERWISE[party]]),
+    ['caller', now.abandoned, 'They leave before the answer comes.'],
     ['gateway', now.healthy - now.onTime, 'It passes answers on late, as it does when paused or short of CPU.'],
-    ['gateway', lost('check-failed'), 'A blocking check is failing. The log names it.'],
-    now.lowestLimit < now.ceiling
-      ? [slowParty, noSlot, `${slow} cannot take more, so the limit has adapted to ${now.limit} checks in flight.`]
-      : ['gateway', noSlot, 'It has no free slot at its ceiling: checkgate.bulkhead.max-concurrent, or checkgate.blocking.threads.'],
-    [slowParty, timeouts, `${slow} does not answer within the timeout.`],
-    [slowParty, lost('validator-busy'), `${slow} answers 429 or 503.`],
-    [slowParty, lost('validator-error', 'validator-broken'), `${slow} answers with errors or broken answers.`],
-    ['validator', lost('validator-unreachable'), 'It takes no connections.'],
-    ['validator', lost('validator-down'), 'Every breaker is open.'],
+    [answering, now.reasons['validator-busy'] ?? 0, `${subject} answers 429 or 503.`],
+    [answering, now.reasons['validator-error'] ?? 0, `${subject} answers with errors.`],
   ].map(([party, rate, explanation]) => ({ party, rate, explanation }));
 }
 
@@ -47,7 +55,7 @@ function chiefLoss(now) {
   const all = losses(now);
   const total = (party) => sum(all.filter((loss) => loss.party === party).map((loss) => loss.rate));
   // A gateway short of CPU also causes timeouts and a lower limit, which look like a validator's.
-  const starved = now.cpuRefusals >= (now.offered - now.onTime) / 4;
+  const starved = now.refusals.some(({ cause, value }) => cause === 'cpu' && value >= (now.offered - now.onTime) / 4);
   const party = starved ? 'gateway' : Object.keys(HEADLINES).sort((a, b) => total(b) - total(a))[0];
   return all.filter((loss) => loss.party === party).sort((a, b) => b.rate - a.rate)[0];
 }

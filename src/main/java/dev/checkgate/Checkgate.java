@@ -3,6 +3,7 @@ package dev.checkgate;
 import dev.checkgate.cli.DemoCommand;
 import dev.checkgate.cli.ServeCommand;
 import dev.checkgate.cli.SimulateCommand;
+import dev.checkgate.config.Logs;
 import dev.checkgate.config.StartupException;
 import dev.checkgate.tools.load.LoadCommand;
 import dev.checkgate.tools.load.SizeCommand;
@@ -36,6 +37,7 @@ public final class Checkgate {
     // fell back to fresh direct buffers under load. Each showed in the profile.
     System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
     System.getProperties().putIfAbsent("io.netty.allocator.type", "pooled");
+    Logs.quietLibraries();
     boolean noCommand =
         args.length == 0 || (args[0].startsWith("-") && !OWN_OPTIONS.contains(args[0]));
     String[] line =

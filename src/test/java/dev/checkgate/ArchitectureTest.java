@@ -6,9 +6,11 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.checkgate.check.Timeline;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,14 +32,14 @@ class ArchitectureTest {
     "protocol, check",
     "admission, check limit",
     "blocking, check io protocol",
-    "transport, check io protocol",
+    "transport, check io tls",
     "group, check admission",
     "route, check protocol admission blocking group",
     "server, check io protocol route",
     "telemetry, check io admission blocking group quota server",
     "tools, check io protocol",
     "config, check io tls quota limit protocol admission blocking transport group route server telemetry",
-    "cli, io config tools",
+    "cli, config server telemetry tools",
   })
   void packagesPointOneWay(String from, String allowed) {
     String[] packages =
@@ -50,6 +52,23 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(
             resideInAPackage("dev.checkgate..").and(not(resideInAnyPackage(packages))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void theTimelineIsReadOnlyForReports() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("..check", "..server", "..telemetry")
+        .and()
+        .doNotHaveSimpleName("Envelope")
+        .should()
+        .callMethodWhere(
+            DescribedPredicate.describe(
+                "reads a timeline",
+                call ->
+                    call.getTargetOwner().isEquivalentTo(Timeline.class)
+                        && call.getName().matches(".*Nanos|lastValidator")))
         .check(CLASSES);
   }
 

@@ -6,9 +6,6 @@ import static org.awaitility.Awaitility.await;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import dev.checkgate.check.Reason;
-import dev.checkgate.config.Gateway;
-import dev.checkgate.config.Setup;
-import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.ThrowingCheck;
@@ -21,13 +18,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Executors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -114,7 +109,7 @@ class OpenApiTest {
 
   @Test
   void theFallbackIsAsDocumented() throws Exception {
-    Answer answer = once(POST, nobody(), "fallback.body={}");
+    Answer answer = once(POST, nobody(), "fallback.body={}", "fallback.status=200");
     assertThat(answer.headers()).containsEntry("checkgate-degraded", "validator-unreachable");
     assertConforms(answer, CHECK.required("default"));
     assertThat(
@@ -131,26 +126,20 @@ class OpenApiTest {
 
   @Test
   void healthIsAsDocumentedInEachPhase() {
-    var settings = TestGateway.properties("validator.urls=" + validator.url("http"), "drain=1h");
-    var stopper = Executors.newSingleThreadExecutor();
-    try (var loops = new EventLoops("gateway", 1);
-        var gateway = new Gateway(Setup.of(settings, new DefaultSslBundleRegistry()), loops)) {
-      awaitHealth(gateway, "starting");
-      gateway.becomeReady();
-      awaitHealth(gateway, "ok");
-      stopper.submit(gateway::drainAndClose);
-      awaitHealth(gateway, "draining");
-    } finally {
-      stopper.shutdownNow();
+    try (var gateway =
+        TestGateway.warmingUp("validator.urls=" + validator.url("http"), "drain=1h")) {
+      int port = gateway.port();
+      awaitHealth(port, "starting");
+      gateway.endWarmUp();
+      awaitHealth(port, "ok");
+      gateway.beginDrain();
+      awaitHealth(port, "draining");
     }
   }
 
-  private static void awaitHealth(Gateway gateway, String text) {
+  private static void awaitHealth(int port, String text) {
     Answer answer =
-        await()
-            .until(
-                () -> send(gateway.address().getPort(), "GET /healthz HTTP/1.1\n"),
-                got -> got.body().equals(text));
+        await().until(() -> send(port, "GET /healthz HTTP/1.1\n"), got -> got.body().equals(text));
     assertConforms(answer, HEALTH.required(answer.status()));
   }
 

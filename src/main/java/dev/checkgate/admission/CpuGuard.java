@@ -1,11 +1,10 @@
 package dev.checkgate.admission;
 
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -19,12 +18,10 @@ import reactor.core.scheduler.Scheduler;
  * short.
  */
 public final class CpuGuard implements Checker {
-  private static final Mono<Outcome> BEHIND =
-      Mono.just(new Outcome.Refused(Reason.OVERLOADED, "The gateway is short of CPU."));
+  private static final Mono<Outcome> BEHIND = Mono.just(Cause.CPU.refusal());
 
   private final ToLongFunction<Scheduler> behindNanos;
   private final Checker next;
-  private final LongAdder refusals = new LongAdder();
   private volatile long strictUntil = Long.MIN_VALUE;
 
   public CpuGuard(ToLongFunction<Scheduler> behindNanos, Checker next) {
@@ -32,20 +29,18 @@ public final class CpuGuard implements Checker {
     this.next = next;
   }
 
-  public long refusals() {
-    return refusals.sum();
-  }
-
   @Override
   public Mono<Outcome> check(Call call) {
-    Deadline deadline = call.deadline();
+    return Mono.defer(() -> keepsUp(call.deadline()) ? next.check(call) : BEHIND);
+  }
+
+  private boolean keepsUp(Deadline deadline) {
     long now = deadline.startedAt();
-    long patience = now < strictUntil ? deadline.slaNanos() / 6 : deadline.slaNanos();
-    if (behindNanos.applyAsLong(deadline.loop()) <= patience) {
-      return next.check(call);
+    long tolerated = now < strictUntil ? deadline.slaNanos() / 6 : deadline.slaNanos();
+    if (behindNanos.applyAsLong(deadline.loop()) <= tolerated) {
+      return true;
     }
     strictUntil = now + deadline.slaNanos();
-    refusals.increment();
-    return BEHIND;
+    return false;
   }
 }

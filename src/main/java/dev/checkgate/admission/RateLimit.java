@@ -1,9 +1,9 @@
 package dev.checkgate.admission;
 
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
 import io.github.resilience4j.ratelimiter.RateLimiter;
 import io.github.resilience4j.ratelimiter.RateLimiterConfig;
 import io.github.resilience4j.ratelimiter.RequestNotPermitted;
@@ -15,17 +15,12 @@ import reactor.core.publisher.Mono;
 
 /** Refuses, at once, the checks beyond a number a second. */
 public final class RateLimit implements Checker {
-  private static final Outcome REFUSED =
-      new Outcome.Refused(Reason.RATE_LIMITED, "The gateway is over its rate limit.");
+  private static final Outcome REFUSED = Cause.RATE_LIMIT.refusal();
 
   private final RateLimiterOperator<Outcome> operator;
   private final Checker next;
 
-  public RateLimit(int perSecond, Checker next) {
-    this(limiter(perSecond, System::nanoTime), next);
-  }
-
-  /** Enforces a limiter that someone else feeds. It must never wait for a permit. */
+  /** The limiter must never wait for a permit. */
   public RateLimit(RateLimiter limiter, Checker next) {
     this.operator = RateLimiterOperator.of(limiter);
     this.next = next;

@@ -1,5 +1,6 @@
 package dev.checkgate.blocking;
 
+import dev.checkgate.check.Request;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;

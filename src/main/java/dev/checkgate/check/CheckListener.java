@@ -1,9 +1,15 @@
 package dev.checkgate.check;
 
-/** Hears how each check ended, on the check's event loop: it must not block. */
-public interface CheckListener {
-  void ended(Call call, Outcome outcome);
+import org.jspecify.annotations.Nullable;
 
-  /** The caller left after the upload and before there was an outcome. */
-  void abandoned(Call call);
+/** Hears how each check ended, on the check's event loop. It must not block. */
+@FunctionalInterface
+public interface CheckListener {
+
+  /**
+   * Called once for each check.
+   *
+   * @param outcome null if the caller left after the upload and before there was one
+   */
+  void ended(Call call, @Nullable Outcome outcome, Timeline timeline);
 }

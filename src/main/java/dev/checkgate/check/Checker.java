@@ -2,15 +2,16 @@ package dev.checkgate.check;
 
 import reactor.core.publisher.Mono;
 
-/** One stage of the pipeline. A policy is a checker that wraps another. */
+/** One stage on the way of a check. A policy is a checker that wraps the next one. */
 @FunctionalInterface
 public interface Checker {
+
   /**
-   * Emits exactly one outcome: refusals and failures are values, and an error signal is a bug.
-   * Cancelling means that the caller left.
+   * Emits exactly one outcome. Refusals are values, so an error signal is a bug. Cancelling means
+   * that the caller left.
    *
-   * <p>This method, the subscription and the outcome all run on the call's {@link Deadline#loop()},
-   * and the result is subscribed to once, at once. A stage that waits returns to that loop.
+   * <p>Nothing happens before subscription, and each subscription is a check of its own. The
+   * subscription and the outcome both run on the call's {@link Deadline#loop()}.
    */
   Mono<Outcome> check(Call call);
 }

@@ -12,7 +12,7 @@ import reactor.core.scheduler.Scheduler;
  * @param startedAt when the upload ended
  * @param slaNanos the time allowed to every check
  * @param allowedNanos the SLA, or less if the caller asked for less
- * @param timeoutNanos the most that one exchange with a validator may take
+ * @param timeoutNanos the most that one attempt may take
  */
 public record Deadline(
     Scheduler loop, long startedAt, long slaNanos, long allowedNanos, long timeoutNanos) {
@@ -20,22 +20,15 @@ public record Deadline(
   /** Kept back from the SLA for writing the answer. */
   public static final Duration MARGIN = Duration.ofMillis(10);
 
-  /** For a check whose time ended before anything was tried. */
-  public static final Outcome.Refused TOO_SHORT =
-      new Outcome.Refused(Reason.TIMEOUT, "No time was left to ask a validator.");
-
   private static final long MARGIN_NANOS = MARGIN.toNanos();
+
+  /** With this share of its usual time, a validator that does not answer is to blame. */
+  private static final double FAIR_SHARE = 0.9;
 
   /** Starts the clock for a caller who named no deadline. */
   public static Deadline start(Scheduler loop, Duration sla, Duration timeout) {
     return new Deadline(
         loop, loop.now(NANOSECONDS), sla.toNanos(), sla.toNanos(), timeout.toNanos());
-  }
-
-  /** The outcome of a call that was still under way when its time ended. */
-  public static Outcome.Failed ranOut(boolean callersDoing) {
-    Health health = callersDoing ? Health.UNKNOWN : Health.TIMED_OUT;
-    return new Outcome.Failed(Reason.TIMEOUT, "No answer came in time.", health, true);
   }
 
   /** A caller can shorten the time allowed, never lengthen it. */
@@ -55,23 +48,29 @@ public record Deadline(
 
   /** The time until an outcome is due; negative once it is overdue. */
   public long remaining() {
-    return allowedNanos - MARGIN_NANOS - elapsed();
+    return dueAt() - now();
   }
 
-  /** The time that a validator would get if it were called now. */
-  public long budget() {
-    return Math.min(timeoutNanos, remaining());
+  /** The time that a validator gets if it is called at this moment. */
+  public long budgetAt(long moment) {
+    return Math.min(timeoutNanos, dueAt() - moment);
   }
 
-  /**
-   * Whether running out of time says nothing about the validator. A deadline that leaves it nearly
-   * its whole timeout is not short, or a balancer that passes on 250 ms would hide every overload.
-   */
+  /** Whether a budget is nearly all that a validator ever gets. */
+  public boolean isFair(long budgetNanos) {
+    return budgetNanos >= FAIR_SHARE * Math.min(timeoutNanos, slaNanos - MARGIN_NANOS);
+  }
+
+  /** Whether the caller allowed too little time for a fair budget. */
   public boolean isShort() {
-    return shortenedByCaller() && allowedNanos - MARGIN_NANOS < 0.9 * timeoutNanos;
+    return !isFair(allowedNanos - MARGIN_NANOS);
   }
 
   public boolean shortenedByCaller() {
     return allowedNanos < slaNanos;
+  }
+
+  private long dueAt() {
+    return startedAt + allowedNanos - MARGIN_NANOS;
   }
 }

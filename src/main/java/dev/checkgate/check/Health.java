@@ -1,15 +1,15 @@
 package dev.checkgate.check;
 
-/** What an outcome says about the validator. The breaker, balancer and limit all read this. */
+/** What an outcome says about the validator, or the blocking check, that was asked. */
 public enum Health {
   /** It answered in time, whether it approved the check or not. */
   HEALTHY,
-  /** It answered 429 or 503, or refused the stream. */
+  /** It said that it is busy, as with a 429, a 503 or a refused stream. */
   OVERLOADED,
-  /** It used up the time that the gateway gave it. */
+  /** It did not answer in time. */
   TIMED_OUT,
   /** Any other 5xx, no connection, or a broken answer. */
   FAILED,
-  /** Nothing: the gateway refused the check, or the caller's own deadline ended it. */
+  /** Nothing: it was not asked, or the caller's own deadline ended the call. */
   UNKNOWN
 }

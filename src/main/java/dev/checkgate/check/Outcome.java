@@ -1,52 +1,64 @@
 package dev.checkgate.check;
 
-import io.netty.handler.codec.http.HttpHeaders;
-
 /** How a check ended. */
 public sealed interface Outcome {
 
+  /** Who answered a check. */
+  enum Source {
+    VALIDATOR,
+    BLOCKING_CHECK
+  }
+
   Health health();
 
+  /** What the caller gets. */
+  Response responseFor(Call call);
+
+  /** The health, as far as a validator is responsible for it. */
+  default Health validatorHealth() {
+    return health();
+  }
+
   /** A validator's or a blocking check's own answer, whatever its status. */
-  record Answered(int status, HttpHeaders headers, byte[] body) implements Outcome {
+  record Answered(Response response, Health health, Source source) implements Outcome {
     @Override
-    public Health health() {
-      if (status == 429 || status == 503) {
-        return Health.OVERLOADED;
-      }
-      return status >= 500 ? Health.FAILED : Health.HEALTHY;
-    }
-  }
-
-  /** The operator's fallback, in place of a problem. */
-  record Degraded(Answered answer, Reason reason) implements Outcome {
-    @Override
-    public Health health() {
-      return Health.UNKNOWN;
-    }
-  }
-
-  /** An outcome without an answer. */
-  sealed interface Problem extends Outcome {
-    Reason reason();
-
-    /** A fixed sentence for the caller; it names no address and repeats nothing they sent. */
-    String detail();
-  }
-
-  /** The gateway turned the check away, or its answer. */
-  record Refused(Reason reason, String detail) implements Problem {
-    @Override
-    public Health health() {
-      return Health.UNKNOWN;
+    public Response responseFor(Call call) {
+      return response;
     }
   }
 
   /**
-   * The check was tried and no answer came.
+   * The gateway's own answer, given because there is no other.
    *
-   * @param mayHaveArrived false only with proof that no validator processed it
+   * @param detail a sentence for the caller; it names no address and repeats nothing they sent
    */
-  record Failed(Reason reason, String detail, Health health, boolean mayHaveArrived)
-      implements Problem {}
+  record Refused(Cause cause, String detail) implements Outcome {
+    @Override
+    public Response responseFor(Call call) {
+      return call.protocol().render(this);
+    }
+
+    @Override
+    public Health health() {
+      return cause.health();
+    }
+
+    @Override
+    public Health validatorHealth() {
+      return cause.party() == Cause.Party.VALIDATOR ? health() : Health.UNKNOWN;
+    }
+  }
+
+  /** The operator's fallback, in place of a refusal. */
+  record Degraded(Response response, Cause cause) implements Outcome {
+    @Override
+    public Response responseFor(Call call) {
+      return response;
+    }
+
+    @Override
+    public Health health() {
+      return cause.health();
+    }
+  }
 }

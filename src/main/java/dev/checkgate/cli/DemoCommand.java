@@ -1,20 +1,21 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.Gateway;
 import dev.checkgate.config.InstanceVariables;
-import dev.checkgate.config.Setup;
 import dev.checkgate.config.StartupException;
+import dev.checkgate.tools.simulator.Behaviour;
 import dev.checkgate.tools.simulator.Simulator;
 import dev.checkgate.tools.simulator.SimulatorWarmUp;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,38 +28,39 @@ import picocli.CommandLine.Unmatched;
 public final class DemoCommand implements Callable<Integer> {
   private static final String URLS = "checkgate.validator.urls";
   private static final Map<String, Object> DEFAULTS =
-      Map.of(
-          InstanceVariables.LISTEN_ADDR,
-          "127.0.0.1:9000",
-          "checkgate.warm-up",
-          "2s",
-          "checkgate.drain",
-          "0s");
+      Map.of("checkgate.warm-up", "2s", "checkgate.drain", "0s");
 
   @Mixin private SimulatorOptions options = new SimulatorOptions();
   @Unmatched private List<String> flags = new ArrayList<>();
 
   @Override
   public Integer call() throws InterruptedException {
-    var context = Launcher.boot(flags, DEFAULTS);
-    var environment = context.getEnvironment();
+    Behaviour behaviour = options.behaviour();
+    return Launcher.run(
+        flags,
+        context -> addSimulator(context.getEnvironment(), behaviour),
+        DemoCommand::printBanner);
+  }
+
+  /** The simulator lives as long as the process. */
+  private static void addSimulator(ConfigurableEnvironment environment, Behaviour behaviour) {
     if (Binder.get(environment).bind(URLS, Bindable.listOf(String.class)).isBound()) {
       throw new StartupException(URLS + " is set, and 'demo' would not call it. Run 'serve'.");
     }
     String name =
         InstanceVariables.backendName(environment.getProperty(InstanceVariables.BACKEND_NAME));
-    var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    try (var simulator = new Simulator(loopback, name, options.behaviour())) {
-      String url = "h2c://" + Launcher.reachable(simulator.address()) + "/validate";
-      environment.getPropertySources().addFirst(new MapPropertySource("demo", Map.of(URLS, url)));
-      Setup setup = Launcher.setup(context);
-      SimulatorWarmUp.run(Duration.ZERO);
-      printBanner(setup, Launcher.start(context, setup));
-      return Launcher.runUntilStopped();
+    SimulatorWarmUp.run(Duration.ZERO);
+    var simulator =
+        new Simulator(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), name, behaviour);
+    Map<String, Object> defaults = new HashMap<>(DEFAULTS);
+    defaults.put(URLS, "h2c://" + Launcher.reachable(simulator.address()) + "/validate");
+    if (environment.getProperty(InstanceVariables.LISTEN_ADDR, "").isBlank()) {
+      defaults.put("server.address", "127.0.0.1");
     }
+    environment.getPropertySources().addLast(new MapPropertySource("demo", defaults));
   }
 
-  private static void printBanner(Setup setup, Gateway gateway) {
+  private static void printBanner(Launcher.Addresses addresses) {
     System.out.printf(
         """
 
@@ -67,13 +69,12 @@ public final class DemoCommand implements Callable<Integer> {
           curl -H 'Content-Type: application/json' -d '{"request_id":"hello"}' %s
 
         """,
-        setup.checkUrl(Launcher.reachable(gateway.address())));
-    gateway
-        .managementAddress()
+        addresses.checkUrl());
+    addresses
+        .management()
         .ifPresent(
             at ->
                 System.out.printf(
-                    "Status page: http://%1$s/%nMetrics:     http://%1$s/metrics%n%n",
-                    Launcher.reachable(at)));
+                    "Status page: http://%1$s/%nMetrics:     http://%1$s/metrics%n%n", at));
   }
 }

@@ -1,42 +1,49 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.Gateway;
-import dev.checkgate.config.Setup;
+import dev.checkgate.config.CheckgateApplication;
+import dev.checkgate.config.Logs;
+import dev.checkgate.config.Settings;
+import dev.checkgate.config.SettingsFailureAnalyzer;
 import dev.checkgate.config.StartupException;
-import dev.checkgate.io.EventLoops;
+import dev.checkgate.config.WarmUp;
+import dev.checkgate.server.Readiness;
+import dev.checkgate.server.TrafficServer;
+import dev.checkgate.telemetry.ManagementServer;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.Banner;
-import org.springframework.boot.SpringApplication;
-import org.springframework.boot.SpringBootExceptionReporter;
 import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
-import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.core.NestedExceptionUtils;
+import picocli.CommandLine;
 import reactor.core.publisher.Hooks;
 
 /**
- * What {@code serve} and {@code demo} share. Spring Boot supplies settings, logging and the
- * shutdown hook; the gateway is plain objects, so there is nothing to scan or to auto-configure.
+ * What {@code serve} and {@code demo} share: it runs the Spring application until it is stopped.
  */
 final class Launcher {
+
+  /**
+   * Where a gateway that is ready can be reached.
+   *
+   * @param management the management port's host and port, unless it is turned off
+   */
+  record Addresses(String checkUrl, Optional<String> management) {}
+
   private Launcher() {}
 
-  /** Keeps Boot from printing a stack trace: {@link #boot} says what was wrong. */
-  static final class QuietFailure implements SpringBootExceptionReporter {
-    @Override
-    public boolean reportException(Throwable failure) {
-      return true;
-    }
-  }
-
-  static ConfigurableApplicationContext boot(List<String> flags, Map<String, Object> defaults) {
+  /** Returns only if start-up fails, with the exit code. Spring Boot has then said why. */
+  static int run(
+      List<String> flags,
+      ApplicationContextInitializer<ConfigurableApplicationContext> prepare,
+      Consumer<Addresses> announce)
+      throws InterruptedException {
     for (String flag : flags) {
       // Spring would pass over these in silence.
       if (!flag.matches("(?s)--([^=]+\\.[^=]+|LISTEN_ADDR|BACKEND_NAME)=.*")) {
@@ -44,40 +51,40 @@ final class Launcher {
             flag.split("=", 2)[0] + " is not of the form --checkgate.some.key=value.");
       }
     }
-    var application = new SpringApplication(SslAutoConfiguration.class);
-    application.setWebApplicationType(WebApplicationType.NONE);
-    application.setBannerMode(Banner.Mode.OFF);
-    application.setLogStartupInfo(false);
-    application.setDefaultProperties(defaults);
-    try {
-      return application.run(flags.toArray(String[]::new));
-    } catch (RuntimeException failure) {
-      String cause =
-          String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
-      // A YAML error quotes the line, indented, and the line may hold a password.
-      throw new StartupException(cause.replaceAll("(?m)^ {4}.*\\R?", ""));
-    }
-  }
-
-  static Setup setup(ConfigurableApplicationContext context) {
-    return Setup.read(context.getEnvironment(), context.getBean(SslBundles.class));
-  }
-
-  /** Returns once the gateway is ready. It drains when the JVM is told to stop. */
-  static Gateway start(ConfigurableApplicationContext context, Setup setup) {
     // An exchange that fails after its timeout has nobody left to tell.
     Hooks.onErrorDropped(late -> LoggerFactory.getLogger(Launcher.class).debug("Late error", late));
-    // One for each core: a single loop was no cheaper.
-    var loops = new EventLoops("checkgate", Runtime.getRuntime().availableProcessors());
-    var gateway = new Gateway(setup, loops);
-    context.addApplicationListener(
-        event -> {
-          if (event instanceof ContextClosedEvent) {
-            gateway.drainAndClose();
-          }
-        });
-    gateway.becomeReady();
-    return gateway;
+    ConfigurableApplicationContext context;
+    try {
+      context =
+          new SpringApplicationBuilder(CheckgateApplication.class)
+              .web(WebApplicationType.NONE)
+              .bannerMode(Banner.Mode.OFF)
+              .logStartupInfo(false)
+              .properties(Logs.defaults())
+              .listeners(new Logs())
+              .initializers(prepare)
+              .run(flags.toArray(String[]::new));
+    } catch (RuntimeException reported) {
+      return new SettingsFailureAnalyzer().analyze(reported) != null
+          ? CommandLine.ExitCode.USAGE
+          : CommandLine.ExitCode.SOFTWARE;
+    }
+    var addresses = addresses(context);
+    Readiness readiness = context.getBean(Readiness.class);
+    context.getBean(WarmUp.class).await();
+    if (readiness.phase() == Readiness.Phase.READY) {
+      announce.accept(addresses);
+    }
+    return runUntilStopped();
+  }
+
+  private static Addresses addresses(ConfigurableApplicationContext context) {
+    String traffic = reachable(context.getBean(TrafficServer.class).address());
+    return new Addresses(
+        context.getBean(Settings.class).checkUrl(traffic),
+        context.getBeanProvider(ManagementServer.class).stream()
+            .findAny()
+            .map(server -> reachable(server.address())));
   }
 
   /** An address as this machine would call it. */

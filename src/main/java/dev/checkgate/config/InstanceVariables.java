@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The two environment variables by which the stand places and names each of its servers. */
+/** The two environment variables that place and name a gateway or a simulator. */
 public final class InstanceVariables {
   public static final String LISTEN_ADDR = "LISTEN_ADDR";
   public static final String BACKEND_NAME = "BACKEND_NAME";

@@ -17,7 +17,7 @@ final class SettingsRules {
 
   private SettingsRules() {}
 
-  static List<String> problems(Settings settings) {
+  static List<String> problems(CheckgateProperties settings) {
     var rules = new SettingsRules();
     rules.checkSources(settings);
     rules.checkTimes(settings);
@@ -27,7 +27,7 @@ final class SettingsRules {
     return rules.problems;
   }
 
-  private void checkSources(Settings settings) {
+  private void checkSources(CheckgateProperties settings) {
     List<String> urls = settings.validator().urls();
     require(
         !urls.isEmpty() || !settings.blocking().jars().isEmpty(),
@@ -46,29 +46,36 @@ final class SettingsRules {
     }
   }
 
-  private void checkTimes(Settings settings) {
+  private void checkTimes(CheckgateProperties settings) {
     Duration sla = settings.sla();
     Duration timeout = settings.validator().timeout();
     Duration maxWait = settings.bulkhead().maxWait();
     within("sla", sla, Deadline.MARGIN.plus(MILLISECOND));
-    within("validator.timeout", timeout, MILLISECOND);
+
     within("validator.idle-timeout", settings.validator().idleTimeout(), Duration.ZERO);
-    within("bulkhead.max-wait", maxWait, Duration.ZERO);
+
     within("upload-timeout", settings.uploadTimeout(), MILLISECOND);
     within("warm-up", settings.warmUp(), Duration.ZERO);
     within("drain", settings.drain(), Duration.ZERO);
     String theSla = "checkgate.sla (" + text(sla) + ")";
-    require(
-        timeout.compareTo(sla) <= 0,
-        "validator.timeout",
-        "(" + text(timeout) + ") is above " + theSla);
-    require(
-        maxWait.compareTo(sla) < 0,
-        "bulkhead.max-wait",
-        "(" + text(maxWait) + ") uses up " + theSla);
+    // Left unset, these two follow the SLA.
+    if (timeout != null) {
+      within("validator.timeout", timeout, MILLISECOND);
+      require(
+          timeout.compareTo(sla) <= 0,
+          "validator.timeout",
+          "(" + text(timeout) + ") is above " + theSla);
+    }
+    if (maxWait != null) {
+      within("bulkhead.max-wait", maxWait, Duration.ZERO);
+      require(
+          maxWait.compareTo(sla) < 0,
+          "bulkhead.max-wait",
+          "(" + text(maxWait) + ") uses up " + theSla);
+    }
   }
 
-  private void checkLimits(Settings settings) {
+  private void checkLimits(CheckgateProperties settings) {
     within("bulkhead.max-concurrent", settings.bulkhead().maxConcurrent(), 1, 1_000_000);
     within("rate-limit.per-second", settings.rateLimit().perSecond(), 1, Integer.MAX_VALUE);
     Integer threads = settings.blocking().threads();
@@ -76,7 +83,7 @@ final class SettingsRules {
       within("blocking.threads", threads, 1, 1_000_000);
     }
     // Large bodies may use three quarters of the budget, and a check has a request and an answer.
-    long largest = Math.min(1 << 30, Settings.bodyBudgetBytes() * 3 / 8);
+    long largest = Math.min(1 << 30, CheckgateProperties.bodyBudgetBytes() * 3 / 8);
     long maxBody = settings.maxBody().toBytes();
     require(maxBody > 0, "max-body", "must be above zero");
     require(
@@ -85,7 +92,7 @@ final class SettingsRules {
         "is above the " + (largest >> 20) + "MB that this heap allows. Lower it or raise -Xmx");
   }
 
-  private void checkQuota(Settings.RateLimit limit) {
+  private void checkQuota(CheckgateProperties.RateLimit limit) {
     Integer instances = limit.instances();
     if (instances == null) {
       require(
@@ -98,7 +105,7 @@ final class SettingsRules {
     }
   }
 
-  private void checkAnswers(Settings settings) {
+  private void checkAnswers(CheckgateProperties settings) {
     require(
         settings.path().matches("/[\\w\\-.~!$&'()+,;=:@/%]*")
             && !settings.path().equals("/healthz"),
@@ -108,11 +115,17 @@ final class SettingsRules {
         !settings.decisionLog().outcomes().isEmpty(),
         "decision-log.outcomes",
         "is empty, so nothing would be logged");
+    String body = settings.fallback().body();
     Integer status = settings.fallback().status();
     if (status != null) {
       within("fallback.status", status, 200, 599);
+      require(body != null, "fallback.status", "needs checkgate.fallback.body");
+    } else {
+      // An empty variable is how templates say "unset".
       require(
-          settings.fallback().body() != null, "fallback.status", "needs checkgate.fallback.body");
+          body == null || body.isEmpty(),
+          "fallback.status",
+          "is required with checkgate.fallback.body. Proxies such as nginx read only the status, and take any 2xx as an approval");
     }
   }
 

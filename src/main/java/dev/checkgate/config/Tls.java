@@ -1,13 +1,12 @@
 package dev.checkgate.config;
 
 import dev.checkgate.tls.TlsContexts;
-import dev.checkgate.transport.Endpoint;
 import dev.checkgate.transport.ValidatorUrl;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.web.server.Ssl;
 import org.springframework.core.NestedExceptionUtils;
@@ -18,20 +17,20 @@ import org.springframework.core.NestedExceptionUtils;
  * @param callers for the traffic port
  * @param validators for every {@code https://} validator
  */
-record Tls(@Nullable SslContext callers, Endpoint.@Nullable Tls validators) {
+record Tls(@Nullable SslContext callers, @Nullable SslContext validators) {
   private static final String VALIDATOR_KEY = "checkgate.validator.ssl-bundle";
 
-  static Tls read(Binder binder, Settings settings, SslBundles bundles) {
+  static Tls of(
+      Ports.ServerSsl callers, CheckgateProperties.Validator validator, SslBundles bundles) {
     var contexts = new TlsContexts(bundles);
-    return new Tls(callers(binder, contexts), validators(settings.validator(), contexts));
+    return new Tls(callers(callers, contexts), validators(validator, contexts));
   }
 
-  private static @Nullable SslContext callers(Binder binder, TlsContexts contexts) {
-    Ssl ssl = binder.bind("server.ssl", Ssl.class).orElse(null);
-    if (ssl == null || !ssl.isEnabled()) {
+  private static @Nullable SslContext callers(Ports.ServerSsl ssl, TlsContexts contexts) {
+    String bundle = ssl.bundle();
+    if (!Objects.requireNonNullElse(ssl.enabled(), bundle != null || ssl.clientAuth() != null)) {
       return null;
     }
-    String bundle = ssl.getBundle();
     if (bundle == null) {
       // Serving plain text to an operator who asked for TLS would be worse than not starting.
       throw new StartupException(
@@ -39,24 +38,21 @@ record Tls(@Nullable SslContext callers, Endpoint.@Nullable Tls validators) {
     }
     ClientAuth clientAuth =
         Ssl.ClientAuth.map(
-            ssl.getClientAuth(), ClientAuth.NONE, ClientAuth.OPTIONAL, ClientAuth.REQUIRE);
+            ssl.clientAuth(), ClientAuth.NONE, ClientAuth.OPTIONAL, ClientAuth.REQUIRE);
     return named("server.ssl.bundle", () -> contexts.forServer(bundle, clientAuth));
   }
 
-  private static Endpoint.@Nullable Tls validators(
-      Settings.Validator validator, TlsContexts contexts) {
+  private static @Nullable SslContext validators(
+      CheckgateProperties.Validator validator, TlsContexts contexts) {
     String bundle = validator.sslBundle();
     if (validator.urls().stream()
-        .noneMatch(url -> ValidatorUrl.parse(url).protocol() == ValidatorUrl.Protocol.HTTPS)) {
+        .noneMatch(url -> ValidatorUrl.parse(url).scheme() == ValidatorUrl.Scheme.HTTPS)) {
       if (bundle != null) {
         throw new StartupException(VALIDATOR_KEY + " is set, but no validator URL is https://.");
       }
       return null;
     }
-    return named(
-        VALIDATOR_KEY,
-        () ->
-            new Endpoint.Tls(contexts.forClient(bundle, true), contexts.forClient(bundle, false)));
+    return named(VALIDATOR_KEY, () -> contexts.forClient(bundle, true));
   }
 
   private static <T> T named(String key, Supplier<T> load) {

@@ -20,7 +20,7 @@ final class UnknownKeys {
   private static final Pattern KUBERNETES =
       Pattern.compile("CHECKGATE_(PORT.*|SERVICE_.*|\\w+_(SERVICE_(HOST|PORT.*)|PORT_\\d+_.*))");
 
-  private static final List<String> KNOWN = keysOf("checkgate", Settings.class);
+  private static final List<String> KNOWN = keysOf("checkgate", CheckgateProperties.class);
 
   private UnknownKeys() {}
 

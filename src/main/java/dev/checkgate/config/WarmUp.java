@@ -1,176 +1,119 @@
 package dev.checkgate.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.checkgate.io.EventLoops;
-import dev.checkgate.tls.ThrowawayBundle;
-import dev.checkgate.tls.TlsContexts;
-import dev.checkgate.transport.ValidatorUrl;
-import dev.checkgate.transport.ValidatorUrl.Protocol;
-import io.netty.buffer.Unpooled;
-import io.netty.handler.ssl.ClientAuth;
+import dev.checkgate.server.Readiness;
+import dev.checkgate.server.TrafficServer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.ssl.DefaultSslBundleRegistry;
-import reactor.core.publisher.Flux;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.PropertySource;
 import reactor.core.publisher.Mono;
-import reactor.netty.DisposableServer;
-import reactor.netty.http.HttpProtocol;
-import reactor.netty.http.client.HttpClient;
-import reactor.netty.http.server.HttpServer;
-import reactor.netty.http.server.HttpServerRequest;
-import reactor.netty.http.server.HttpServerResponse;
-import reactor.netty.resources.ConnectionProvider;
+import reactor.core.scheduler.Schedulers;
 
 /**
- * Gets the JIT to compile the path of a check before the first real one comes. It drives a second,
- * throwaway gateway with the same protocols against validators of its own, so the real validators,
- * metrics, limits and quota see nothing of it.
+ * Gets the JIT to compile the path of a check before {@code /healthz} says ok. It drives a
+ * throwaway gateway, built by the same {@link GatewayConfiguration} from the same settings. Only
+ * what reaches outside the process is replaced, so the real validators, metrics, limit and quota
+ * see nothing.
  */
-final class WarmUp {
+public final class WarmUp implements SmartLifecycle {
   private static final Logger log = LoggerFactory.getLogger(WarmUp.class);
-  private static final String BUNDLE = "warm-up";
-  private static final String HANG = "x-hang";
-  private static final int CALLERS = 64;
-  private static final byte[] REQUEST =
-      ("{\"request_id\":\"warm-up\",\"note\":\"" + "n".repeat(8000) + "\"}").getBytes(UTF_8);
 
-  private final Setup real;
+  private final Settings real;
+  private final ConfigurableEnvironment environment;
   private final EventLoops loops;
-  private final Resources resources;
-  private final DefaultSslBundleRegistry bundles = new DefaultSslBundleRegistry();
-  private final TlsContexts tls = new TlsContexts(bundles);
+  private final Readiness readiness;
+  private final CompletableFuture<Long> answered = new CompletableFuture<>();
+  private volatile boolean running;
 
-  private WarmUp(Setup real, EventLoops loops, Resources resources) {
+  WarmUp(
+      Settings real, ConfigurableEnvironment environment, EventLoops loops, Readiness readiness) {
     this.real = real;
+    this.environment = environment;
     this.loops = loops;
-    this.resources = resources;
+    this.readiness = readiness;
   }
 
-  /** Returns the number of checks that were answered. */
-  static long run(Setup real, EventLoops loops) {
-    if (real.settings().warmUp().isZero()) {
-      return 0;
-    }
-    try (var resources = new Resources()) {
-      long checks = new WarmUp(real, loops, resources).drive();
-      log.info("Warmed up with {} checks against an internal validator", checks);
-      return checks;
+  /** Waits until the gateway is ready, and returns how many checks the warm-up had answered. */
+  public long await() {
+    return answered.join();
+  }
+
+  /** In the background, so that SIGTERM need not wait for it. */
+  @Override
+  public void start() {
+    running = true;
+    Mono.fromCallable(() -> real.properties().warmUp().isZero() ? 0 : run())
+        .subscribeOn(Schedulers.boundedElastic())
+        .doOnNext(count -> readiness.enter(Readiness.Phase.READY))
+        .subscribe(answered::complete, answered::completeExceptionally);
+  }
+
+  @Override
+  public void stop() {
+    running = false;
+    answered.exceptionally(failure -> 0L).join();
+  }
+
+  @Override
+  public boolean isRunning() {
+    return running;
+  }
+
+  private long run() {
+    try (var traffic = new WarmUpTraffic(real, loops)) {
+      List<PropertySource<?>> sources = new ArrayList<>();
+      sources.add(new MapPropertySource("warm-up", replacements(traffic)));
+      environment.getPropertySources().stream()
+          .filter(
+              source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
+          .forEach(sources::add);
+      try (var copy = GatewayConfiguration.context(sources, loops, traffic.bundles())) {
+        copy.refresh();
+        long end = System.nanoTime() + real.properties().warmUp().toNanos();
+        int port = copy.getBean(TrafficServer.class).address().getPort();
+        long checks = traffic.send(port, () -> !running || System.nanoTime() - end > 0);
+        log.info("Warmed up with {} checks against an internal validator", checks);
+        return checks;
+      }
     }
   }
 
-  private long drive() {
-    if (real.tls().callers() != null || real.tls().validators() != null) {
-      bundles.registerBundle(BUNDLE, ThrowawayBundle.create());
-    }
-    Gateway twin = resources.add(new Gateway(twinSetup(), loops));
-    HttpClient http2 = caller(twin, true);
-    HttpClient http1 = caller(twin, false);
-    long end = System.nanoTime() + real.settings().warmUp().toNanos();
-    return Flux.range(0, Integer.MAX_VALUE)
-        .takeUntil(n -> System.nanoTime() - end > 0)
-        .flatMap(n -> post(n % 4 == 0 ? http1 : http2, n % 49 == 48), CALLERS)
-        .filter(status -> status == 200)
-        .count()
-        .blockOptional()
-        .orElseThrow();
-  }
-
-  private Setup twinSetup() {
-    List<String> urls = real.settings().validator().urls();
-    var protocols =
-        urls.stream().map(url -> ValidatorUrl.parse(url).protocol()).distinct().toList();
-    Map<String, Object> settings = new HashMap<>();
-    settings.put("LISTEN_ADDR", "127.0.0.1:0");
-    settings.put("BACKEND_NAME", real.name());
-    settings.put("management.server.port", -1);
-    settings.put(
-        "checkgate.validator.urls",
-        urls.isEmpty()
-            ? validator(Protocol.HTTP)
-            : String.join(",", protocols.stream().map(this::validator).toList()));
-    // Some checks wait, some are refused and some time out: code that the JIT has never seen run
-    // would be thrown away and compiled again at the worst moment, as overload begins.
-    settings.put("checkgate.bulkhead.max-concurrent", CALLERS * 3 / 4);
-    settings.put("checkgate.bulkhead.max-wait", "5ms");
-    // Cold code is slow, and no breaker is to open over that.
-    settings.put("checkgate.validator.timeout", "30s");
-    settings.put("checkgate.sla", "1h");
-    settings.put("checkgate.rate-limit.per-second", 1_000_000);
-    settings.put("checkgate.response", real.settings().response().name());
+  private Map<String, Object> replacements(WarmUpTraffic traffic) {
+    Map<String, Object> values = new HashMap<>();
+    // What reaches outside the process.
+    values.put(InstanceVariables.LISTEN_ADDR, "");
+    values.put("server.address", "127.0.0.1");
+    values.put("server.port", "0");
+    values.put("management.server.port", -1);
+    values.put("checkgate.validator.urls", traffic.startValidators());
+    values.put("checkgate.rate-limit.redis-url", "");
+    values.put("checkgate.rate-limit.instances", "");
+    values.put("checkgate.blocking.jars", "");
+    values.put("checkgate.decision-log.path", "");
     if (real.tls().callers() != null) {
-      settings.put("server.ssl.bundle", BUNDLE);
+      values.put("server.ssl.bundle", WarmUpTraffic.BUNDLE);
+      values.put("server.ssl.client-auth", "none");
     }
     if (real.tls().validators() != null) {
-      settings.put("checkgate.validator.ssl-bundle", BUNDLE);
+      values.put("checkgate.validator.ssl-bundle", WarmUpTraffic.BUNDLE);
     }
-    return Setup.of(settings, bundles);
-  }
-
-  /** Starts a validator that approves at once, and returns its URL. */
-  private String validator(Protocol protocol) {
-    HttpServer server =
-        HttpServer.create()
-            .runOn(loops.group())
-            .host("127.0.0.1")
-            .protocol(protocol == Protocol.H2C ? HttpProtocol.H2C : HttpProtocol.HTTP11)
-            .http2Settings(spec -> spec.maxConcurrentStreams(CALLERS).initialWindowSize(1 << 22))
-            // Opening connections is the first thing that real load makes the gateway do.
-            .maxKeepAliveRequests(10)
-            .handle(
-                (request, response) ->
-                    request.receive().then(Mono.defer(() -> approve(request, response))));
-    if (protocol == Protocol.HTTPS) {
-      server =
-          server
-              .protocol(HttpProtocol.H2, HttpProtocol.HTTP11)
-              .secure(spec -> spec.sslContext(tls.forServer(BUNDLE, ClientAuth.NONE)));
-    }
-    DisposableServer bound = server.bindNow();
-    resources.add(bound::disposeNow);
-    String host = protocol == Protocol.HTTPS ? "localhost" : "127.0.0.1";
-    return protocol.name().toLowerCase(Locale.ROOT) + "://" + host + ":" + bound.port();
-  }
-
-  private static Mono<Void> approve(HttpServerRequest request, HttpServerResponse response) {
-    return request.requestHeaders().contains(HANG)
-        ? Mono.never()
-        : response.header("content-type", "application/json").sendString(Mono.just("{}")).then();
-  }
-
-  private HttpClient caller(Gateway twin, boolean http2) {
-    ConnectionProvider pool =
-        ConnectionProvider.builder("warm-up")
-            .maxConnections(http2 ? 4 : CALLERS)
-            .pendingAcquireMaxCount(CALLERS)
-            .build();
-    resources.add(() -> pool.disposeLater().block());
-    HttpClient client =
-        HttpClient.create(pool)
-            .runOn(loops.group())
-            .host("localhost")
-            .port(twin.address().getPort())
-            .headers(headers -> headers.set("content-type", "application/json"));
-    if (real.tls().callers() == null) {
-      return client.protocol(http2 ? HttpProtocol.H2C : HttpProtocol.HTTP11);
-    }
-    return client
-        .protocol(http2 ? HttpProtocol.H2 : HttpProtocol.HTTP11)
-        .secure(spec -> spec.sslContext(tls.forClient(BUNDLE, http2)));
-  }
-
-  private static Mono<Integer> post(HttpClient client, boolean timeOut) {
-    return (timeOut
-            ? client.headers(headers -> headers.set("x-timeout-ms", 50).set(HANG, 1))
-            : client)
-        .post()
-        .uri("/check")
-        .send(Mono.fromSupplier(() -> Unpooled.wrappedBuffer(REQUEST)))
-        .responseSingle((response, body) -> body.then(Mono.just(response.status().code())))
-        .onErrorComplete();
+    // Some checks wait and some are refused. Code that the JIT has never seen run would be thrown
+    // away and compiled again at the worst moment, as overload begins.
+    values.put("checkgate.bulkhead.max-concurrent", WarmUpTraffic.CALLERS * 3 / 4);
+    values.put("checkgate.bulkhead.max-wait", "5ms");
+    // Cold code is slow, and no breaker is to open over that.
+    values.put("checkgate.validator.timeout", "30s");
+    values.put("checkgate.sla", "1h");
+    values.put("checkgate.rate-limit.per-second", 1_000_000);
+    return values;
   }
 }

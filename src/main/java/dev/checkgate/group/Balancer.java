@@ -1,103 +1,128 @@
 package dev.checkgate.group;
 
+import dev.checkgate.check.Attempt;
+import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
-import dev.checkgate.check.Throttle;
-import dev.checkgate.group.Breaker.Alternative;
-import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
+import dev.checkgate.check.Outcome;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Mono;
 
-/** Picks the validator for each call, and keeps the breakers and the limit told of the results. */
-final class Balancer {
-  private static final Logger log = LoggerFactory.getLogger(Balancer.class);
+/**
+ * Picks the validator for each attempt, and keeps the figures that the choice rests on. It takes
+ * the one with the lowest {@link MemberStats#cost}, with two exceptions:
+ *
+ * <ul>
+ *   <li>One that has had more than an even share yields to any that has had less and has room. A
+ *       quick answer may be a wrong one, so speed alone must not attract checks.
+ *   <li>One that gets no calls is probed with a check now and then, or it could never recover.
+ * </ul>
+ */
+public final class Balancer implements Sender {
+  /** A probe of a failing validator risks a check, so one is allowed for every so many checks. */
+  private static final int CHECKS_PER_PROBE = 25;
 
-  private final Validator[] validators;
-  private final Throttle throttle;
+  private static final int MOST_PROBES_SAVED = 4;
 
-  Balancer(List<Validator> validators, Throttle throttle) {
-    this.validators = validators.toArray(Validator[]::new);
-    this.throttle = throttle;
+  private final Group group;
+  private final Sender next;
+  private int checksSaved = MOST_PROBES_SAVED * CHECKS_PER_PROBE;
+
+  public Balancer(Group group, Sender next) {
+    this.group = group;
+    this.next = next;
   }
 
-  /** One call to one validator. It ends once, however often it is told to. */
-  final class Lease {
-    final Validator validator;
-    private final long startedAt;
-    private final int openings;
-    private boolean ended;
-
-    private Lease(Validator validator, long now) {
-      this.validator = validator;
-      this.startedAt = now;
-      this.openings = validator.openings;
-      validator.begin(now);
+  /** For a first attempt. Returns null if every breaker is open and none is due a trial. */
+  synchronized @Nullable Member pick(Deadline deadline) {
+    long now = deadline.now();
+    List<Member> members = group.members();
+    checksSaved = Math.min(checksSaved + 1, MOST_PROBES_SAVED * CHECKS_PER_PROBE);
+    Member best = best(members, null, deadline);
+    Member probed = dueAProbe(members, best, now);
+    Member chosen = probed != null ? probed : best;
+    if (chosen != null) {
+      book(members, chosen, now);
     }
-
-    void end(Health health, long now) {
-      if (!ended) {
-        ended = true;
-        record(this, health, now);
-      }
-    }
+    return chosen;
   }
 
-  /** Returns null if every validator, other than the one to avoid, has an open breaker. */
-  synchronized @Nullable Lease pick(@Nullable Validator avoid, long now) {
-    double unknownLatency = 1;
-    for (Validator validator : validators) {
-      unknownLatency = Math.max(unknownLatency, (double) validator.latencyNanos());
-    }
-    Validator best = null;
-    for (Validator validator : validators) {
-      if (validator.equals(avoid)) {
-        continue;
-      }
-      boolean closed = validator.state() == State.CLOSED;
-      // A check that has been let down once is not used for an experiment.
-      boolean experiment = avoid == null && (!closed || validator.isDueACall(now));
-      if (experiment && validator.breaker.tryAcquire(now)) {
-        return new Lease(validator, now);
-      }
-      if (closed && (best == null || validator.cost(unknownLatency) < best.cost(unknownLatency))) {
-        best = validator;
-      }
-    }
-    return best != null && best.breaker.tryAcquire(now) ? new Lease(best, now) : null;
+  /** For a resend, which is never used as a probe. Returns null if no other validator is up. */
+  synchronized @Nullable Member pickOtherThan(Member failed, Deadline deadline) {
+    return best(group.members(), failed, deadline);
   }
 
-  /** Returns null if the validator's breaker does not allow a call. */
-  synchronized @Nullable Lease again(Validator validator, long now) {
-    return validator.breaker.tryAcquire(now) ? new Lease(validator, now) : null;
+  @Override
+  public Mono<Outcome> send(Member member, Attempt attempt) {
+    return Mono.defer(
+        () -> {
+          int among = member.stats.begin();
+          return Attempts.whenEnded(
+              next.send(member, attempt),
+              outcome -> {
+                Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
+                member.stats.end(health, attempt.startedAt(), among, attempt.now());
+              });
+        });
   }
 
-  private synchronized void record(Lease lease, Health health, long now) {
-    Validator validator = lease.validator;
-    if (lease.openings != validator.openings) {
-      validator.end(Health.UNKNOWN, lease.startedAt, now);
-      return;
+  private static @Nullable Member best(
+      List<Member> members, @Nullable Member avoid, Deadline deadline) {
+    long slowest = 1;
+    for (Member member : members) {
+      slowest = Math.max(slowest, member.latencyNanos());
     }
-    validator.end(health, lease.startedAt, now);
-    State before = validator.state();
-    validator.breaker.record(health, alternativeTo(validator, now), now);
-    State after = validator.state();
-    if (before == State.CLOSED && after == State.OPEN) {
-      validator.openings++;
-      throttle.validatorLost(validator.lastWellAt(), now);
-      log.warn("Validator {} is failing: its breaker is open", validator.name());
-    } else if (before == State.HALF_OPEN && after == State.CLOSED) {
-      validator.recover(now);
-      log.info("Validator {} answers again: its breaker is closed", validator.name());
-    }
-  }
-
-  private Alternative alternativeTo(Validator failing, long now) {
-    for (Validator other : validators) {
-      if (!other.equals(failing) && other.isDoingWell()) {
-        return Alternative.ANOTHER_VALIDATOR;
+    Member cheapest = null;
+    Member cheapestOwed = null;
+    for (Member member : members) {
+      if (member.isUp() && !member.equals(avoid)) {
+        cheapest = cheaper(cheapest, member, slowest);
+        if (member.stats.isOwedCalls() && member.stats.hasRoom(deadline.timeoutNanos())) {
+          cheapestOwed = cheaper(cheapestOwed, member, slowest);
+        }
       }
     }
-    return throttle.isExhausted(now) ? Alternative.NONE : Alternative.LOWER_LIMIT;
+    return cheapest != null && cheapestOwed != null && cheapest.stats.hasHadItsShare()
+        ? cheapestOwed
+        : cheapest;
+  }
+
+  private static Member cheaper(@Nullable Member one, Member other, long unknownLatency) {
+    return one == null || other.stats.cost(unknownLatency) < one.stats.cost(unknownLatency)
+        ? other
+        : one;
+  }
+
+  /** Of those that are due a probe, the one that has gone longest without a call. */
+  private @Nullable Member dueAProbe(List<Member> members, @Nullable Member best, long now) {
+    // With no better place for the check, a probe risks nothing.
+    boolean risky = best != null && best.isDoingWell();
+    boolean mayRisk = !risky || checksSaved >= CHECKS_PER_PROBE;
+    Member chosen = null;
+    for (Member member : members) {
+      boolean due = member.isUp() ? member.stats.isDueAProbe(now) : member.breaker.isDueATrial(now);
+      if (due
+          && (mayRisk || member.isDoingWell())
+          && (chosen == null || member.stats.lastPickedAt() < chosen.stats.lastPickedAt())) {
+        chosen = member;
+      }
+    }
+    if (chosen != null && risky && !chosen.isDoingWell()) {
+      checksSaved -= CHECKS_PER_PROBE;
+    }
+    return chosen;
+  }
+
+  private static void book(List<Member> members, Member chosen, long now) {
+    int up = 0;
+    for (Member member : members) {
+      up += member.isUp() ? 1 : 0;
+    }
+    for (Member member : members) {
+      if (member.isUp()) {
+        member.stats.addCredit(1.0 / Math.max(1, up));
+      }
+    }
+    chosen.stats.picked(now);
   }
 }

@@ -11,9 +11,10 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One validator's circuit breaker, used under its group's lock.
+ * One validator's circuit breaker. It calls nothing else while it holds its lock.
  *
  * <p>A window of calls is a blip at 5000 a second and an age at 5. So while closed, Resilience4j is
  * given one verdict for each slice of time, and opens when four of the last five were bad. While
@@ -30,12 +31,25 @@ final class Breaker {
     NONE
   }
 
+  /** What a call's result did to the breaker. */
+  enum Change {
+    NONE,
+    OPENED,
+    CLOSED
+  }
+
+  /** Allows one call. A call begun before the breaker last opened is not taken for its trial. */
+  record Permit(int openings) {}
+
+  private static final long NEVER = Long.MAX_VALUE;
   private static final long SLICE_NANOS = MILLISECONDS.toNanos(100);
   private static final int SLICES = 5;
   private static final long FIRST_PAUSE_MILLIS = 400;
   private static final long LONGEST_PAUSE_MILLIS = 2000;
 
   private final CircuitBreaker circuit;
+  private volatile Permit current = new Permit(0);
+  private volatile long trialAt = NEVER;
   private long now;
   private Alternative alternative = Alternative.NONE;
   private long sliceStart;
@@ -59,26 +73,58 @@ final class Breaker {
                 .build());
   }
 
-  State state() {
-    return circuit.getState();
+  boolean isClosed() {
+    return circuit.getState() == State.CLOSED;
   }
 
-  boolean tryAcquire(long now) {
+  boolean isDueATrial(long now) {
+    return now > trialAt;
+  }
+
+  /** Returns null if the breaker allows no call. */
+  @Nullable Permit tryAcquire(long now) {
+    // Read first: if the breaker opens in between, this permit is already out of date.
+    Permit permit = current;
+    return isClosed() ? permit : tryTrial(now);
+  }
+
+  private synchronized @Nullable Permit tryTrial(long now) {
     this.now = now;
-    return circuit.tryAcquirePermission();
+    if (!circuit.tryAcquirePermission()) {
+      return null;
+    }
+    trialAt = NEVER;
+    return current;
   }
 
-  /** Ends a call that {@link #tryAcquire} allowed in the present state. */
-  void record(Health health, Alternative alternative, long now) {
+  synchronized Change record(Permit permit, Health health, Alternative alternative, long now) {
+    if (!permit.equals(current)) {
+      return Change.NONE;
+    }
     this.now = now;
     this.alternative = alternative;
-    if (health == Health.UNKNOWN) {
-      circuit.releasePermission();
-    } else if (state() == State.HALF_OPEN) {
-      report(health == Health.HEALTHY);
-    } else {
+    return isClosed() ? recordCall(health) : recordTrial(health);
+  }
+
+  private Change recordCall(Health health) {
+    if (health != Health.UNKNOWN) {
       addToSlice(health);
     }
+    if (isClosed()) {
+      return Change.NONE;
+    }
+    current = new Permit(current.openings() + 1);
+    return Change.OPENED;
+  }
+
+  private Change recordTrial(Health health) {
+    if (health == Health.UNKNOWN) {
+      circuit.releasePermission();
+      trialAt = now - 1;
+    } else {
+      report(health == Health.HEALTHY);
+    }
+    return isClosed() ? Change.CLOSED : Change.NONE;
   }
 
   private void addToSlice(Health health) {
@@ -124,9 +170,12 @@ final class Breaker {
 
   /** A trial risks a check that another validator would have answered, so those come less often. */
   private long pauseMillis(int attempt) {
-    return alternative == Alternative.ANOTHER_VALIDATOR
-        ? Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS * attempt)
-        : FIRST_PAUSE_MILLIS;
+    long millis =
+        alternative == Alternative.ANOTHER_VALIDATOR
+            ? Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS * attempt)
+            : FIRST_PAUSE_MILLIS;
+    trialAt = now + MILLISECONDS.toNanos(millis);
+    return millis;
   }
 
   /** The event loops' time, which unlike the wall clock never steps back. */

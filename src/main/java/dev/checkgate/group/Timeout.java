@@ -2,48 +2,59 @@ package dev.checkgate.group;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.checkgate.check.Call;
-import dev.checkgate.check.Checker;
+import dev.checkgate.check.Attempt;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Timeline;
 import java.util.function.Consumer;
+import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
-/** Bounds one whole exchange with a validator, from pool wait to last byte, and times it. */
-public final class Timeout implements Checker {
-  private final String validator;
-  private final Checker next;
+/** Ends an attempt when its budget is spent, wherever it is between the pool and the last byte. */
+public final class Timeout implements Sender {
+  private final Sender next;
 
-  public Timeout(String validator, Checker next) {
-    this.validator = validator;
+  public Timeout(Sender next) {
     this.next = next;
   }
 
   @Override
-  public Mono<Outcome> check(Call call) {
-    Deadline deadline = call.deadline();
-    long budget = deadline.budget();
-    if (budget <= 0) {
-      return Mono.just(Deadline.TOO_SHORT);
+  public Mono<Outcome> send(Member member, Attempt attempt) {
+    Deadline deadline = attempt.call().deadline();
+    if (attempt.budgetNanos() <= 0) {
+      return Mono.just(causeOfTimeout(attempt).refusal());
     }
-    long began = deadline.now();
     // Mono.timeout would add a lock and five operators, for threads that a check never meets.
     return Mono.create(
         sink -> {
+          Context context = Context.of(sink.contextView());
+          Timeline.Span span = Timeline.of(context, attempt.call()).beginAttempt(attempt);
           var exchange = Disposables.swap();
           Consumer<Outcome> end =
               outcome -> {
-                call.trace().called(validator, deadline.now() - began);
+                span.end();
                 sink.success(outcome);
               };
           Runnable expire =
               () -> {
                 exchange.dispose();
-                end.accept(Deadline.ranOut(deadline.isShort()));
+                end.accept(causeOfTimeout(attempt).refusal());
               };
-          sink.onCancel(exchange).onDispose(deadline.loop().schedule(expire, budget, NANOSECONDS));
-          exchange.update(next.check(call).subscribe(end, sink::error));
+          Disposable timer = deadline.loop().schedule(expire, attempt.budgetNanos(), NANOSECONDS);
+          sink.onCancel(exchange).onDispose(timer);
+          exchange.update(next.send(member, attempt).subscribe(end, sink::error, null, context));
         });
+  }
+
+  /** A validator is blamed only if it had nearly all of its time. */
+  private static Cause causeOfTimeout(Attempt attempt) {
+    Deadline deadline = attempt.call().deadline();
+    if (deadline.isFair(attempt.budgetNanos())) {
+      return Cause.NO_ANSWER;
+    }
+    return deadline.isShort() ? Cause.SHORT_DEADLINE : Cause.LATE_START;
   }
 }

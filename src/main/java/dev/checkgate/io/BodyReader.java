@@ -1,8 +1,8 @@
 package dev.checkgate.io;
 
-import dev.checkgate.check.BodyBudget;
-import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
+import dev.checkgate.check.Cause;
+import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.check.RefusedException;
 import java.util.Arrays;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
@@ -16,39 +16,25 @@ import reactor.core.publisher.Mono;
 public final class BodyReader {
   public static final byte[] EMPTY = new byte[0];
 
-  /** A refusal met while reading. It is routine under load, so it has no stack trace. */
-  public static final class Rejected extends RuntimeException {
-    private final transient Outcome.Refused refusal;
-
-    public Rejected(Outcome.Refused refusal) {
-      super(refusal.detail(), null, false, false);
-      this.refusal = refusal;
-    }
-
-    public Outcome.Refused refusal() {
-      return refusal;
-    }
-  }
-
   private final long declared;
   private final int limit;
-  private final BodyBudget.Account memory;
+  private final MemoryBudget.Account memory;
   private byte[] bytes = EMPTY;
   private int size;
 
-  private BodyReader(long declared, int limit, BodyBudget.Account memory) {
+  private BodyReader(long declared, int limit, MemoryBudget.Account memory) {
     this.declared = declared;
     this.limit = limit;
     this.memory = memory;
   }
 
   /**
-   * Emits the whole body, or fails with {@link Rejected}.
+   * Emits the whole body, or fails with a {@link RefusedException}.
    *
    * @param declared the Content-Length, or -1
    */
   public static Mono<byte[]> collect(
-      Flux<DataBuffer> chunks, long declared, int limit, BodyBudget.Account memory) {
+      Flux<DataBuffer> chunks, long declared, int limit, MemoryBudget.Account memory) {
     if (declared > limit) {
       return Mono.error(tooLarge(limit));
     }
@@ -79,7 +65,7 @@ public final class BodyReader {
     long most = declared >= needed ? declared : limit;
     int capacity = (int) Math.min(most, Math.max(needed, 2L * bytes.length));
     if (!memory.tryCharge(capacity - bytes.length)) {
-      throw new Rejected(BodyBudget.EXHAUSTED);
+      throw new RefusedException(Cause.MEMORY.refusal());
     }
     bytes = Arrays.copyOf(bytes, capacity);
   }
@@ -88,8 +74,7 @@ public final class BodyReader {
     return size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
   }
 
-  private static Rejected tooLarge(int limit) {
-    return new Rejected(
-        new Outcome.Refused(Reason.BODY_TOO_LARGE, "The body is over " + limit + " bytes."));
+  private static RefusedException tooLarge(int limit) {
+    return new RefusedException(Cause.LARGE_BODY.refusal("The body is over " + limit + " bytes."));
   }
 }

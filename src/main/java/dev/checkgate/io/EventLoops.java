@@ -3,6 +3,7 @@ package dev.checkgate.io;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.netty.channel.ChannelFactory;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.IoHandlerFactory;
@@ -10,8 +11,14 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.DatagramChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioDatagramChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.util.IdentityHashMap;
@@ -53,6 +60,18 @@ public final class EventLoops implements AutoCloseable {
     return new ServerChannelRecvByteBufAllocator()
         .respectMaybeMoreData(false)
         .maxMessagesPerRead(64);
+  }
+
+  public static ChannelFactory<SocketChannel> sockets() {
+    return Epoll.isAvailable() ? EpollSocketChannel::new : NioSocketChannel::new;
+  }
+
+  public static ChannelFactory<DatagramChannel> datagrams() {
+    return Epoll.isAvailable() ? EpollDatagramChannel::new : NioDatagramChannel::new;
+  }
+
+  public int count() {
+    return schedulers.size();
   }
 
   public EventLoopGroup group() {

@@ -7,7 +7,7 @@ import dev.checkgate.limit.Surveys.Survey;
  * Steering} under overload, and lets only a trickle through in a {@link Silence}. The unit of time
  * is the validator timeout. Not thread-safe.
  */
-public final class AdaptiveLimit {
+public final class AdaptiveLimit implements Limit {
   private static final double NEVER = Double.NEGATIVE_INFINITY;
 
   /** Overload must last this long before shedding starts, which one stall cannot cause. */
@@ -54,19 +54,21 @@ public final class AdaptiveLimit {
     this.surveys = new Surveys(ceiling);
   }
 
+  @Override
   public int limit() {
     // A breaker needs a few calls at a time to see a hang promptly.
     double least = silence.isOn() && !silence.isOverload() ? Math.min(4, limit) : 1;
     return handedOver ? ceiling : (int) Math.max(least, limit * share);
   }
 
-  /** Notes that a check found no free slot. */
+  @Override
   public void reached(double now) {
     wake(now);
     advance(now);
     reachedAt = now;
   }
 
+  @Override
   public void record(Reading call) {
     double now = call.endedAt();
     wake(now);
@@ -100,12 +102,12 @@ public final class AdaptiveLimit {
     }
   }
 
-  /** Whether load has been cut as far as it will be, and that has not helped. */
+  @Override
   public boolean isExhausted(double now) {
     return handedOver || silence.isHopeless(now);
   }
 
-  /** Undoes the cuts made while a validator, whose breaker has now opened, was failing. */
+  @Override
   public void undoCutsSince(double failingSince) {
     if (silence.isOn()) {
       handedOver = true;

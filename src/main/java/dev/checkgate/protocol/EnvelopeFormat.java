@@ -11,7 +11,7 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.json.JsonFactory;
 
-/** Reads the stand's requests and writes its answers, as streams: no tree is ever built. */
+/** Reads a request's id and writes an envelope, as streams: no tree is ever built. */
 public final class EnvelopeFormat {
   private static final JsonFactory JSON = new JsonFactory();
 

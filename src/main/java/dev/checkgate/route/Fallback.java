@@ -2,50 +2,45 @@ package dev.checkgate.route;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
-import io.netty.handler.codec.http.DefaultHttpHeaders;
-import io.netty.handler.codec.http.HttpHeaderNames;
+import dev.checkgate.check.Response;
 import reactor.core.publisher.Mono;
 
-/**
- * Gives the operator's answer in place of the gateway's own 502, 503 or 504. That answer may
- * approve, so a caller must not be able to bring it about.
- */
+/** Gives the operator's answer in place of a refusal, where the refusal's cause allows that. */
 public final class Fallback implements Checker {
-  private final Outcome.Answered answer;
+  private final Response response;
   private final Checker next;
 
-  public Fallback(int status, String body, Checker next) {
+  Fallback(Response response, Checker next) {
+    this.response = response;
+    this.next = next;
+  }
+
+  /** The operator's answer, as JSON if it looks like JSON and otherwise as text. */
+  public static Response response(int status, String body) {
     boolean json = body.strip().startsWith("{") || body.strip().startsWith("[");
     String type = json ? "application/json" : "text/plain;charset=utf-8";
-    var headers = new DefaultHttpHeaders().set(HttpHeaderNames.CONTENT_TYPE, type);
-    this.answer = new Outcome.Answered(status, headers, body.getBytes(UTF_8));
-    this.next = next;
+    return Response.of(status, type, body.getBytes(UTF_8));
   }
 
   @Override
   public Mono<Outcome> check(Call call) {
-    // A short deadline also cuts the wait for a slot and rules out a resend, not only the call.
-    return call.deadline().shortenedByCaller()
-        ? next.check(call)
-        : next.check(call).map(this::replace);
+    return next.check(call)
+        .map(
+            outcome ->
+                outcome instanceof Outcome.Refused refusal && standsInFor(refusal.cause(), call)
+                    ? new Outcome.Degraded(response, refusal.cause())
+                    : outcome);
   }
 
-  private Outcome replace(Outcome outcome) {
-    return outcome instanceof Outcome.Problem problem
-            && problem.reason().status() >= 502
-            && !problem.equals(BodyBudget.EXHAUSTED)
-            && !isRefusedAnswer(problem)
-        ? new Outcome.Degraded(answer, problem.reason())
-        : outcome;
-  }
-
-  /** Too large, or not JSON: a caller may have asked for that, and it may have been a rejection. */
-  private static boolean isRefusedAnswer(Outcome.Problem problem) {
-    return problem instanceof Outcome.Refused && problem.reason() == Reason.VALIDATOR_BROKEN;
+  private static boolean standsInFor(Cause cause, Call call) {
+    return switch (cause.fallback()) {
+      case NEVER -> false;
+      case WITH_FULL_SLA -> !call.deadline().shortenedByCaller();
+      case ALWAYS -> true;
+    };
   }
 }

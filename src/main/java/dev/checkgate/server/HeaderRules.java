@@ -4,18 +4,21 @@ import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 import static io.netty.handler.codec.http.HttpHeaderNames.VIA;
 
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
-import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.HttpHeaders;
-import io.netty.handler.codec.http.HttpHeadersFactory;
+import io.netty.handler.codec.http.ReadOnlyHttpHeaders;
 import io.netty.util.AsciiString;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import reactor.netty.http.server.HttpServerRequest;
 
@@ -24,20 +27,20 @@ final class HeaderRules {
   static final AsciiString REQUEST_ID = AsciiString.cached("x-request-id");
 
   static final Outcome BAD_DEADLINE =
-      new Outcome.Refused(
-          Reason.BAD_REQUEST,
+      Cause.BAD_HEADERS.refusal(
           "X-Timeout-Ms and x-envoy-expected-rq-timeout-ms must be numbers of milliseconds.");
 
   private static final AsciiString FORWARDED_FOR = AsciiString.cached("x-forwarded-for");
+  private static final AsciiString FORWARDED_PROTO = AsciiString.cached("x-forwarded-proto");
   private static final AsciiString FORWARDED_HOST = AsciiString.cached("x-forwarded-host");
   private static final AsciiString[] DEADLINES = {
     AsciiString.cached("x-timeout-ms"), AsciiString.cached("x-envoy-expected-rq-timeout-ms")
   };
   private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d*)?");
 
-  /** The codec has validated whatever is copied. */
-  private static final HttpHeadersFactory UNCHECKED =
-      DefaultHttpHeadersFactory.headersFactory().withValidation(false);
+  /** The gateway writes these itself, from what the caller sent. Used as a set. */
+  private static final HttpHeaders REWRITTEN =
+      new DefaultHttpHeaders().add(FORWARDED_FOR, "").add(VIA, "").add(REQUEST_ID, "");
 
   /** Hop-by-hop headers, framing, and the notes that Netty's HTTP/2 codec leaves. Used as a set. */
   private static final HttpHeaders THIS_HOP_ONLY = new DefaultHttpHeaders();
@@ -88,34 +91,45 @@ final class HeaderRules {
     return limit;
   }
 
-  static HttpHeaders towardsValidator(HttpServerRequest request, String requestId) {
-    HttpHeaders headers = UNCHECKED.newHeaders();
-    copyEndToEnd(request.requestHeaders(), headers);
-    String host = headers.get(HOST);
-    if (host != null && !headers.contains(FORWARDED_HOST)) {
-      headers.add(FORWARDED_HOST, host);
+  static ReadOnlyHttpHeaders towardsValidator(HttpServerRequest request, String requestId) {
+    HttpHeaders given = request.requestHeaders();
+    List<CharSequence> pairs = new ArrayList<>(2 * given.size() + 10);
+    copyEndToEnd(
+        given,
+        (name, value) -> {
+          if (!REWRITTEN.contains(name)) {
+            pairs.add(name);
+            pairs.add(value);
+          }
+        });
+    String host = given.get(HOST);
+    if (host != null && !given.contains(FORWARDED_HOST)) {
+      Collections.addAll(pairs, FORWARDED_HOST, host);
+    }
+    if (!given.contains(FORWARDED_PROTO)) {
+      Collections.addAll(pairs, FORWARDED_PROTO, request.connectionScheme());
     }
     if (request.connectionRemoteAddress() instanceof InetSocketAddress caller) {
-      append(headers, FORWARDED_FOR, NetUtil.toAddressString(caller.getAddress()));
+      String address = NetUtil.toAddressString(caller.getAddress());
+      Collections.addAll(pairs, FORWARDED_FOR, appended(given, FORWARDED_FOR, address));
     }
     var version = request.version();
-    append(
-        headers,
-        VIA,
+    String via =
         version.majorVersion() == 2
             ? "2 checkgate"
-            : version.minorVersion() == 0 ? "1.0 checkgate" : "1.1 checkgate");
-    return headers.set(REQUEST_ID, requestId);
+            : version.minorVersion() == 0 ? "1.0 checkgate" : "1.1 checkgate";
+    Collections.addAll(pairs, VIA, appended(given, VIA, via), REQUEST_ID, requestId);
+    return new ReadOnlyHttpHeaders(false, pairs.toArray(CharSequence[]::new));
   }
 
-  static void copyEndToEnd(HttpHeaders from, HttpHeaders to) {
+  static void copyEndToEnd(HttpHeaders from, BiConsumer<CharSequence, CharSequence> to) {
     boolean namesMore = from.contains(CONNECTION);
     for (var entries = from.iteratorCharSequence(); entries.hasNext(); ) {
       var entry = entries.next();
       CharSequence name = entry.getKey();
       if (!THIS_HOP_ONLY.contains(name)
           && !(namesMore && from.containsValue(CONNECTION, name, true))) {
-        to.add(name, entry.getValue());
+        to.accept(name, entry.getValue());
       }
     }
   }
@@ -130,9 +144,7 @@ final class HeaderRules {
     return count;
   }
 
-  private static void append(HttpHeaders headers, AsciiString name, String value) {
-    headers.set(
-        name,
-        headers.contains(name) ? String.join(", ", headers.getAll(name)) + ", " + value : value);
+  private static String appended(HttpHeaders headers, AsciiString name, String value) {
+    return headers.contains(name) ? String.join(", ", headers.getAll(name)) + ", " + value : value;
   }
 }

@@ -4,7 +4,8 @@ import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
 
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Trace;
+import dev.checkgate.check.Response;
+import dev.checkgate.check.Timeline;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -60,23 +61,23 @@ final class Reply {
     return wire.hasSentHeaders();
   }
 
-  Mono<Void> send(Call call, Outcome outcome, boolean lastOnConnection) {
+  Mono<Void> send(Call call, Outcome outcome, Timeline timeline, boolean lastOnConnection) {
     if (lastOnConnection && !http2) {
       wire.keepAlive(false);
     }
-    return wire.sendObject(prepare(call, outcome)).then();
+    return wire.sendObject(prepare(call, outcome, timeline)).then();
   }
 
   /** Refuses a caller who is still sending, and stops the upload without losing the refusal. */
-  Mono<Void> sendEarly(Call call, Outcome outcome) {
+  Mono<Void> sendEarly(Call call, Outcome outcome, Timeline timeline) {
     stopReading();
     if (http2) {
-      return send(call, outcome, false).doOnSuccess(sent -> reset(Http2Error.NO_ERROR));
+      return send(call, outcome, timeline, false).doOnSuccess(sent -> reset(Http2Error.NO_ERROR));
     }
     wire.keepAlive(false);
     channel.config().setAutoRead(true);
     // As a Flux, the body goes out while the exchange stays open.
-    return wire.send(Flux.just(prepare(call, outcome)))
+    return wire.send(Flux.just(prepare(call, outcome, timeline)))
         .then()
         .then(Mono.delay(LINGER, call.deadline().loop()))
         .then();
@@ -101,31 +102,28 @@ final class Reply {
     }
   }
 
-  private ByteBuf prepare(Call call, Outcome outcome) {
+  private ByteBuf prepare(Call call, Outcome outcome, Timeline timeline) {
     HttpHeaders headers = wire.responseHeaders();
-    Outcome.Answered answer;
-    if (outcome instanceof Outcome.Answered own) {
-      answer = own;
-    } else if (outcome instanceof Outcome.Degraded degraded) {
-      answer = degraded.answer();
-      headers.add(DEGRADED, degraded.reason().label());
-    } else {
-      answer = Problems.answerFor((Outcome.Problem) outcome);
-    }
+    Response answer = outcome.responseFor(call);
     wire.status(answer.status());
-    HeaderRules.copyEndToEnd(answer.headers(), headers);
-    headers.set(HeaderRules.REQUEST_ID, call.requestId()).add(SERVER_TIMING, timing(call.trace()));
+    HeaderRules.copyEndToEnd(answer.headers(), headers::add);
+    // Only the gateway says that it degraded an answer.
+    headers.remove(DEGRADED);
+    if (outcome instanceof Outcome.Degraded degraded) {
+      headers.add(DEGRADED, degraded.cause().reason().label());
+    }
+    headers.set(HeaderRules.REQUEST_ID, call.request().id()).add(SERVER_TIMING, timing(timeline));
     if (answer.status() != 204) {
       headers.setInt(CONTENT_LENGTH, answer.body().length);
     }
     return head ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(answer.body());
   }
 
-  private static String timing(Trace trace) {
+  private static String timing(Timeline timeline) {
     return "queue;dur="
-        + millis(trace.queueNanos())
+        + millis(timeline.queueNanos())
         + ", validator;dur="
-        + millis(trace.validatorNanos());
+        + millis(timeline.validatorNanos());
   }
 
   private static String millis(long nanos) {

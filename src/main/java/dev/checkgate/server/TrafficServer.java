@@ -1,6 +1,6 @@
 package dev.checkgate.server;
 
-import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.io.FlushBatcher;
 import io.netty.channel.Channel;
@@ -28,13 +28,7 @@ import reactor.netty.http.server.HttpServer;
 public final class TrafficServer implements AutoCloseable {
   static final int MAX_CONNECTIONS = 10_000;
 
-  /** Below the 16 KB at which common servers drop an HTTP/2 connection, with every check on it. */
-  static final int MAX_HEADER_BYTES = 12 * 1024;
-
   static final int MAX_TARGET_BYTES = 8 * 1024;
-
-  /** Longer than the 60 s of common balancers, so that they close first. */
-  private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(75);
 
   /** Bodies are read as they come, so the body budget bounds memory, not this window. */
   private static final int HTTP2_WINDOW_BYTES = 8 << 20;
@@ -47,23 +41,26 @@ public final class TrafficServer implements AutoCloseable {
       InetSocketAddress address,
       int maxConcurrent,
       Duration uploadTimeout,
+      int maxHeaderBytes,
+      Duration idleTimeout,
       @Nullable SslContext tls) {}
 
   /** The limits that tests make small enough to reach. */
-  record Limits(int streams, int connections, Duration idle) {
+  record Limits(int streams, int connections) {
     static Limits of(Options options) {
       // More streams than slots: a check over the limit is to be refused, not queued at its caller.
       int streams = Math.max(4096, 2 * options.maxConcurrent());
-      return new Limits(streams, MAX_CONNECTIONS, IDLE_TIMEOUT);
+      return new Limits(streams, MAX_CONNECTIONS);
     }
   }
 
-  public TrafficServer(Options options, EventLoops loops, BodyBudget budget, HttpHandler handler) {
+  public TrafficServer(
+      Options options, EventLoops loops, MemoryBudget budget, HttpHandler handler) {
     this(options, Limits.of(options), loops, budget, handler);
   }
 
   TrafficServer(
-      Options options, Limits limits, EventLoops loops, BodyBudget budget, HttpHandler handler) {
+      Options options, Limits limits, EventLoops loops, MemoryBudget budget, HttpHandler handler) {
     int streams = limits.streams();
     SslContext tls = options.tls();
     HttpServer plain = HttpServer.create().protocol(HttpProtocol.HTTP11, HttpProtocol.H2C);
@@ -77,17 +74,17 @@ public final class TrafficServer implements AutoCloseable {
             .bindAddress(options::address)
             .option(ChannelOption.RECVBUF_ALLOCATOR, EventLoops.acceptInBatches())
             .maxConnections(limits.connections())
-            .idleTimeout(limits.idle())
+            .idleTimeout(options.idleTimeout())
             .httpRequestDecoder(
                 spec ->
-                    spec.maxHeaderSize(MAX_HEADER_BYTES)
+                    spec.maxHeaderSize(options.maxHeaderBytes())
                         .maxInitialLineLength(MAX_TARGET_BYTES)
                         .h2cMaxContentLength(UpgradeGate.MAX_BODY))
             .http2Settings(
                 spec ->
                     spec.maxConcurrentStreams(streams)
                         .initialWindowSize(HTTP2_WINDOW_BYTES)
-                        .maxHeaderListSize(MAX_HEADER_BYTES)
+                        .maxHeaderListSize(options.maxHeaderBytes())
                         // Callers may give up on every stream, each second. More is a flood.
                         .maxDecodedRstFramesPerWindow(2 * streams, 2)
                         .maxEncodedRstFramesPerWindow(2 * streams, 2))
@@ -102,7 +99,7 @@ public final class TrafficServer implements AutoCloseable {
             .bindNow();
   }
 
-  private void accept(Channel channel, BodyBudget budget, Options options) {
+  private void accept(Channel channel, MemoryBudget budget, Options options) {
     connections.add(channel);
     channel.closeFuture().addListener(closed -> connections.remove(channel));
     ChannelPipeline pipeline = channel.pipeline();

@@ -4,7 +4,7 @@ import static io.netty.handler.codec.http.HttpHeaderNames.EXPECT;
 import static io.netty.handler.codec.http.HttpHeaderNames.UPGRADE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.MemoryBudget;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.HttpRequest;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class UpgradeGate extends ChannelInboundHandlerAdapter {
   static final int MAX_BODY = 32 * 1024;
 
-  private final BodyBudget budget;
+  private final MemoryBudget budget;
   private final Duration uploadTimeout;
-  private BodyBudget.@Nullable Account memory;
+  private MemoryBudget.@Nullable Account memory;
   private @Nullable Future<?> timer;
 
-  UpgradeGate(BodyBudget budget, Duration uploadTimeout) {
+  UpgradeGate(MemoryBudget budget, Duration uploadTimeout) {
     this.budget = budget;
     this.uploadTimeout = uploadTimeout;
   }

@@ -2,22 +2,24 @@ package dev.checkgate.telemetry;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
+import dev.checkgate.check.Timeline;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /** Counts checks. Every meter exists from the start, so a check builds no tags. */
 public final class CheckMeters implements CheckListener {
@@ -30,90 +32,85 @@ public final class CheckMeters implements CheckListener {
 
   private final MeterRegistry registry;
   private final Map<Health, Counter> answered = new EnumMap<>(Health.class);
-  private final Map<Reason, Counter> refused = new EnumMap<>(Reason.class);
-  private final Map<Reason, Counter> degraded = new EnumMap<>(Reason.class);
+  private final Map<Cause, Counter> refused = new EnumMap<>(Cause.class);
+  private final Map<Cause, Counter> degraded = new EnumMap<>(Cause.class);
+  private final Map<Cause, Counter> causes = new EnumMap<>(Cause.class);
   private final Counter abandoned;
   private final Counter onTime;
-  private final Counter bodyRefusals;
-  private final Counter callerTimeouts;
   private final Timer latency;
   private final Timer queueWait;
 
-  public CheckMeters(MeterRegistry registry, String name, Duration sla) {
+  public CheckMeters(MeterRegistry registry, Duration sla) {
     this.registry = registry;
     for (Health health : List.of(Health.HEALTHY, Health.OVERLOADED, Health.FAILED)) {
       answered.put(health, checks(Ending.ANSWERED, Ending.reasonFor(health)));
     }
-    for (Reason reason : Reason.values()) {
-      refused.put(reason, checks(Ending.REFUSED, reason.label()));
-      if (reason.status() >= 502) {
-        degraded.put(reason, checks(Ending.DEGRADED, reason.label()));
+    for (Cause cause : Cause.values()) {
+      causes.put(cause, refusals(cause));
+      refused.put(cause, checks(Ending.REFUSED, cause.reason().label()));
+      if (cause.fallback() != Cause.FallbackRule.NEVER) {
+        degraded.put(cause, checks(Ending.DEGRADED, cause.reason().label()));
       }
     }
     abandoned = checks(Ending.ABANDONED, Ending.NO_REASON);
     onTime =
-        counter(
-            "on.time", "Checks that got a healthy answer of the validator's own within the SLA");
-    bodyRefusals = counter("body.refusals", "Checks refused for want of body memory");
-    callerTimeouts = counter("caller.timeouts", "Timeouts due to a caller's own short deadline");
+        Counter.builder("checkgate.on.time")
+            .description("Checks that got a healthy answer of the validator's own within the SLA")
+            .register(registry);
+    alsoAs("cpu.refusals", Cause.CPU);
+    alsoAs("body.refusals", Cause.MEMORY);
+    alsoAs("caller.timeouts", Cause.SHORT_DEADLINE);
     latency = timer("latency", "From the end of the upload to the outcome", sla, LATENCY_BUCKETS);
-    queueWait = timer("queue.wait", "Time spent waiting for a slot", sla, WAIT_BUCKETS);
-    Gauge.builder("checkgate.sla.seconds", () -> sla.toNanos() / 1e9)
-        .description("The time in which every check is to be answered")
-        .register(registry);
-    Gauge.builder("checkgate.instance.info", () -> 1)
-        .description("This instance's name")
-        .tag("name", name)
-        .register(registry);
+    queueWait = timer("queue.wait", "Time spent waiting for a permit", sla, WAIT_BUCKETS);
+    new GaugeSet(registry)
+        .add(
+            "sla.seconds",
+            "The time in which every check is to be answered",
+            () -> sla.toNanos() / 1e9);
   }
 
   @Override
-  public void ended(Call call, Outcome outcome) {
+  public void ended(Call call, @Nullable Outcome outcome, Timeline timeline) {
+    if (outcome == null) {
+      abandoned.increment();
+      return;
+    }
     long elapsed = call.deadline().elapsed();
-    counterFor(outcome).increment();
+    Cause cause = Ending.causeOf(outcome);
+    if (cause == null) {
+      count(answered, outcome.health());
+    } else {
+      count(outcome instanceof Outcome.Degraded ? degraded : refused, cause);
+      count(causes, cause);
+    }
     if (outcome.health() == Health.HEALTHY && elapsed <= call.deadline().slaNanos()) {
       onTime.increment();
-    } else if (outcome instanceof Outcome.Problem problem) {
-      countCause(call, problem);
     }
     latency.record(elapsed, NANOSECONDS);
-    queueWait.record(call.trace().queueNanos(), NANOSECONDS);
+    queueWait.record(timeline.queueNanos(), NANOSECONDS);
   }
 
-  @Override
-  public void abandoned(Call call) {
-    abandoned.increment();
-  }
-
-  /** Tells apart the causes that share a reason with a slow validator. */
-  private void countCause(Call call, Outcome.Problem problem) {
-    if (problem.equals(BodyBudget.EXHAUSTED)) {
-      bodyRefusals.increment();
-    } else if (problem.reason() == Reason.TIMEOUT
-        && problem.health() == Health.UNKNOWN
-        && call.deadline().shortenedByCaller()) {
-      callerTimeouts.increment();
-    }
-  }
-
-  private Counter counterFor(Outcome outcome) {
-    if (outcome instanceof Outcome.Problem problem) {
-      return Objects.requireNonNull(refused.get(problem.reason()));
-    }
-    if (outcome instanceof Outcome.Degraded fallback) {
-      return Objects.requireNonNull(degraded.get(fallback.reason()));
-    }
-    return Objects.requireNonNull(answered.get(outcome.health()));
-  }
-
-  private Counter counter(String name, String description) {
-    return Counter.builder("checkgate." + name).description(description).register(registry);
+  private static <K> void count(Map<K, Counter> counters, K key) {
+    Objects.requireNonNull(counters.get(key)).increment();
   }
 
   private Counter checks(Ending ending, String reason) {
     return Counter.builder("checkgate.checks")
         .description("Checks by how they ended")
         .tags("outcome", ending.label(), "reason", reason)
+        .register(registry);
+  }
+
+  private Counter refusals(Cause cause) {
+    return Counter.builder("checkgate.refusals")
+        .description("The gateway's own refusals, with those that the fallback replaced")
+        .tags("cause", cause.label(), "party", cause.party().name().toLowerCase(Locale.ROOT))
+        .register(registry);
+  }
+
+  private void alsoAs(String name, Cause cause) {
+    FunctionCounter.builder("checkgate." + name, refusals(cause), Counter::count)
+        .description("Refusals with the cause " + cause.label())
         .register(registry);
   }
 

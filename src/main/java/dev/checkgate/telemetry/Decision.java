@@ -1,7 +1,10 @@
 package dev.checkgate.telemetry;
 
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
+import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Timeline;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -22,6 +25,7 @@ record Decision(
     @Nullable String traceId,
     Ending ending,
     String reason,
+    @Nullable Cause cause,
     @Nullable Integer status,
     @Nullable String validator,
     long totalNanos,
@@ -41,36 +45,24 @@ record Decision(
       Pattern.compile(
           "(?!ff|00.{54})[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(-|$)");
 
-  static Decision of(Call call, Outcome outcome) {
-    if (outcome instanceof Outcome.Problem problem) {
-      return of(call, Ending.REFUSED, problem.reason().label(), problem.reason().status());
-    }
-    if (outcome instanceof Outcome.Degraded fallback) {
-      return of(call, Ending.DEGRADED, fallback.reason().label(), fallback.answer().status());
-    }
-    var answer = (Outcome.Answered) outcome;
-    return of(call, Ending.ANSWERED, Ending.reasonFor(answer.health()), answer.status());
-  }
-
-  private static Decision of(Call call, Ending ending, String reason, @Nullable Integer status) {
-    String id = call.requestId();
+  static Decision of(Call call, @Nullable Outcome outcome, Timeline timeline) {
+    Cause cause = Ending.causeOf(outcome);
+    Health health = outcome == null ? Health.UNKNOWN : outcome.health();
+    String id = call.request().id();
     boolean cut = id.length() > MAX_ID_LENGTH;
     return new Decision(
         System.currentTimeMillis(),
         cut ? id.substring(0, MAX_ID_LENGTH) : id,
         cut,
-        traceIdIn(call.headers().get("traceparent")),
-        ending,
-        reason,
-        status,
-        call.trace().validator(),
+        traceIdIn(call.request().headers().get("traceparent")),
+        Ending.of(outcome),
+        cause == null ? Ending.reasonFor(health) : cause.reason().label(),
+        cause,
+        outcome == null ? null : outcome.responseFor(call).status(),
+        timeline.lastValidator(),
         call.deadline().elapsed(),
-        call.trace().queueNanos(),
-        call.trace().validatorNanos());
-  }
-
-  static Decision abandoned(Call call) {
-    return of(call, Ending.ABANDONED, Ending.NO_REASON, null);
+        timeline.queueNanos(),
+        timeline.validatorNanos());
   }
 
   static @Nullable String traceIdIn(@Nullable String traceparent) {
@@ -94,6 +86,9 @@ record Decision(
       out.writeStringProperty("trace_id", traceId);
     }
     out.writeStringProperty("outcome", ending.label()).writeStringProperty("reason", reason);
+    if (cause != null) {
+      out.writeStringProperty("cause", cause.label());
+    }
     if (status != null) {
       out.writeNumberProperty("status", status);
     }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Timeline;
 import dev.checkgate.io.LogThrottle;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
@@ -80,20 +82,13 @@ public final class DecisionLog implements CheckListener, AutoCloseable {
   }
 
   @Override
-  public void ended(Call call, Outcome outcome) {
-    if (takesPlace(Ending.of(outcome))) {
-      queue.add(Decision.of(call, outcome));
+  public void ended(Call call, @Nullable Outcome outcome, Timeline timeline) {
+    if (reserveLine(Ending.of(outcome))) {
+      queue.add(Decision.of(call, outcome, timeline));
     }
   }
 
-  @Override
-  public void abandoned(Call call) {
-    if (takesPlace(Ending.ABANDONED)) {
-      queue.add(Decision.abandoned(call));
-    }
-  }
-
-  private boolean takesPlace(Ending ending) {
+  private boolean reserveLine(Ending ending) {
     if (!wanted.contains(ending)) {
       return false;
     }

@@ -1,8 +1,10 @@
 package dev.checkgate.telemetry;
 
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The four ways in which a check ends, as the metrics and the decision log name them. */
 public enum Ending {
@@ -17,11 +19,22 @@ public enum Ending {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  static Ending of(Outcome outcome) {
-    if (outcome instanceof Outcome.Problem) {
+  static Ending of(@Nullable Outcome outcome) {
+    if (outcome == null) {
+      return ABANDONED;
+    }
+    if (outcome instanceof Outcome.Refused) {
       return REFUSED;
     }
     return outcome instanceof Outcome.Degraded ? DEGRADED : ANSWERED;
+  }
+
+  /** Null unless the gateway refused the check, whether or not the fallback stood in. */
+  static @Nullable Cause causeOf(@Nullable Outcome outcome) {
+    if (outcome instanceof Outcome.Refused refusal) {
+      return refusal.cause();
+    }
+    return outcome instanceof Outcome.Degraded fallback ? fallback.cause() : null;
   }
 
   /** The reason that goes with a validator's own answer. */

@@ -1,12 +1,18 @@
 package dev.checkgate.transport;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.checkgate.check.Cause;
+import dev.checkgate.check.RefusedException;
+import dev.checkgate.io.TransferCodings;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpObject;
@@ -15,165 +21,161 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
 import java.io.EOFException;
-import java.net.URI;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.NettyDataBufferFactory;
-import org.springframework.http.HttpMethod;
-import org.springframework.http.client.reactive.ClientHttpRequest;
-import org.springframework.http.client.reactive.ClientHttpResponse;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.FluxSink;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.MonoSink;
-import reactor.netty.NettyPipeline;
 
 /**
- * One HTTP/1.1 connection, carrying one exchange at a time on its event loop. Anything but a whole
- * request and a whole answer closes it, so no answer can reach the wrong check.
+ * An HTTP/1.1 connection, which carries one exchange at a time. Anything but a whole request and a
+ * whole answer closes it, so no answer can reach the wrong check.
  */
-final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
+final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> implements Connection {
   private final Channel channel;
-  private final Consumer<Http1Connection> whenIdle;
-  private final NettyDataBufferFactory buffers;
+  private final ConnectionPool pool;
+  private final ConnectionHistory history;
   private final Decoder decoder = new Decoder();
-  private final long openedAt = System.nanoTime();
-  private long idleSince = openedAt;
-
-  private @Nullable Http1Request request;
-  private @Nullable MonoSink<ClientHttpResponse> awaitingHead;
-  private @Nullable FluxSink<DataBuffer> awaitingBody;
+  private @Nullable ClientExchange exchange;
+  private @Nullable ChannelFuture write;
+  private boolean inInterimAnswer;
   private boolean keepAlive;
 
-  Http1Connection(Channel channel, Consumer<Http1Connection> whenIdle) {
+  /**
+   * Over TLS, only close_notify shows that the validator, and nobody else, ended the connection.
+   */
+  private boolean closeIsTrusted;
+
+  Http1Connection(Channel channel, ConnectionPool pool, boolean tls) {
     this.channel = channel;
-    this.whenIdle = whenIdle;
-    this.buffers = new NettyDataBufferFactory(channel.alloc());
-    channel
-        .pipeline()
-        .addBefore(NettyPipeline.ReactiveBridge, null, new HttpRequestEncoder())
-        .addBefore(NettyPipeline.ReactiveBridge, null, decoder)
-        .replace(NettyPipeline.ReactiveBridge, NettyPipeline.ReactiveBridge, this);
-    channel.config().setAutoRead(true);
+    this.pool = pool;
+    this.history = new ConnectionHistory(pool.rules().now());
+    this.closeIsTrusted = !tls;
+    channel.pipeline().addLast(new HttpRequestEncoder(), decoder, this);
   }
 
-  Channel channel() {
-    return channel;
+  @Override
+  public ConnectionHistory history() {
+    return history;
+  }
+
+  @Override
+  public boolean isMultiplexed() {
+    return false;
   }
 
   /** Bytes beyond the last answer's length would be read as the start of the next. */
-  boolean hasStrayBytes() {
-    return decoder.holdsBytes();
+  @Override
+  public boolean isUsable() {
+    return channel.isActive() && (exchange != null || !decoder.holdsBytes());
   }
 
-  long ageMillis() {
-    return NANOSECONDS.toMillis(System.nanoTime() - openedAt);
+  @Override
+  public boolean hasRoom() {
+    return exchange == null;
   }
 
-  long idleMillis() {
-    return NANOSECONDS.toMillis(System.nanoTime() - idleSince);
-  }
-
-  /** The answer's body must be subscribed to, without backpressure, as the answer is emitted. */
-  Mono<ClientHttpResponse> exchange(
-      HttpMethod method, URI uri, Function<? super ClientHttpRequest, Mono<Void>> writer) {
-    return Mono.create(
-        sink -> {
-          var own = new Http1Request(method, uri, channel, buffers);
-          request = own;
-          awaitingHead = sink.onCancel(() -> cancel(own));
-          writer.apply(own).subscribe(null, this::fail);
-        });
+  @Override
+  public void write(ClientExchange next, FullHttpRequest request) {
+    exchange = next;
+    write = channel.writeAndFlush(request);
   }
 
   @Override
   protected void channelRead0(ChannelHandlerContext context, HttpObject message) {
-    if (message.decoderResult().isFailure()) {
+    ClientExchange current = exchange;
+    if (current == null) {
+      close(); // An answer that nobody asked for.
+    } else if (message.decoderResult().isFailure()) {
       fail(message.decoderResult().cause());
-    } else if (message instanceof HttpResponse head && awaitingHead != null && request != null) {
-      MonoSink<ClientHttpResponse> sink = awaitingHead;
-      awaitingHead = null;
+    } else if (message instanceof HttpResponse head) {
+      readHead(current, head);
+    } else if (message instanceof HttpContent part && !inInterimAnswer) {
+      current.onData(part.content());
+      // The reader may have given up over that part.
+      if (part instanceof LastHttpContent && exchange != null) {
+        finish(current);
+      }
+    }
+  }
+
+  private void readHead(ClientExchange current, HttpResponse head) {
+    int status = head.status().code();
+    inInterimAnswer = status < 200;
+    if (status == 101) {
+      fail(new DecoderException("An upgrade that nobody asked for"));
+    } else if (TransferCodings.hasOtherThanChunked(head.headers())) {
+      fail(
+          new RefusedException(
+              Cause.UNUSABLE_ANSWER.refusal("The answer had an unknown transfer coding.")));
+    } else if (!inInterimAnswer) {
       keepAlive = HttpUtil.isKeepAlive(head);
-      Http1Request own = request;
-      sink.success(
-          own.answeredBy(
-              head, Flux.push(body -> readBody(own, body), FluxSink.OverflowStrategy.IGNORE)));
-    } else if (message instanceof HttpContent part && awaitingBody != null) {
-      if (part.content().isReadable()) {
-        awaitingBody.next(buffers.wrap(part.content().retain()));
-      }
-      if (part instanceof LastHttpContent) {
-        finish();
-      }
-    } else {
-      fail(new DecoderException("An answer that nobody asked for"));
+      pool.rules().noteAnswer(head.headers());
+      current.onHead(status, head.headers());
     }
   }
 
-  private void readBody(Http1Request own, FluxSink<DataBuffer> body) {
-    if (own.equals(request)) {
-      awaitingBody = body.onCancel(() -> cancel(own));
-    } else {
-      body.complete(); // WebClient subscribes again after an error, to drain what is left.
+  private void finish(ClientExchange current) {
+    // The decoder also ends an answer without a length when the connection ends.
+    if (decoder.sawEndOfInput && !closeIsTrusted) {
+      fail(new EOFException("The answer ended without close_notify"));
+      return;
     }
+    exchange = null;
+    if (!keepAlive || write == null || !write.isSuccess()) {
+      reset();
+    }
+    pool.answered(this, current);
+    current.onEnd();
   }
 
-  /** A cancel can follow the end of its exchange, when the connection is already the next one's. */
-  private void cancel(Http1Request own) {
-    if (own.equals(request)) {
-      resetOnClose();
-      abandon();
-    }
-  }
-
-  private void finish() {
-    FluxSink<DataBuffer> body = awaitingBody;
-    if (body == null) {
-      return; // The last part was one too many for the reader.
-    }
-    if (keepAlive && request != null && request.isWritten()) {
-      idleSince = System.nanoTime();
-      whenIdle.accept(this);
-    } else {
-      resetOnClose();
-      channel.close();
-    }
-    request = null;
-    awaitingBody = null;
-    body.complete();
-  }
-
-  /** An orderly close holds its port for a minute, and 500 of those a second use up every port. */
-  private void resetOnClose() {
-    if (channel.isOpen()) {
-      channel.config().setOption(ChannelOption.SO_LINGER, 0);
-    }
-  }
-
-  private void abandon() {
-    request = null;
-    awaitingHead = null;
-    awaitingBody = null;
-    channel.close();
+  @Override
+  public void abandon(ClientExchange unwanted) {
+    exchange = null;
+    reset();
+    pool.abandoned(this);
   }
 
   private void fail(Throwable cause) {
-    MonoSink<ClientHttpResponse> head = awaitingHead;
-    FluxSink<DataBuffer> body = awaitingBody;
-    abandon();
-    if (head != null) {
-      head.error(cause);
-    } else if (body != null) {
-      body.error(cause);
+    ClientExchange current = exchange;
+    exchange = null;
+    reset();
+    if (current != null) {
+      pool.failed(this);
+      current.onError(cause);
+    }
+  }
+
+  /** One that was in use just now may be one of thousands a second, so it is reset. */
+  @Override
+  public void close() {
+    if (pool.rules().now() - history.idleSince < MILLISECONDS.toNanos(100)) {
+      reset();
+    } else {
+      channel.close();
+    }
+  }
+
+  /** Frees the port at once. About 500 orderly closes a second would use up every port. */
+  private void reset() {
+    if (channel.isOpen()) {
+      channel.config().setOption(ChannelOption.SO_LINGER, 0);
+      // Past any TLS handler, which would wait to send a close_notify.
+      channel.pipeline().firstContext().close();
+    }
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof SslCloseCompletionEvent notified && notified.isSuccess()) {
+      closeIsTrusted = true;
+      // Afterwards, so that the bytes before it are read first.
+      channel.eventLoop().execute(channel::close);
     }
   }
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
-    if (awaitingHead != null || awaitingBody != null) {
+    if (exchange != null) {
       fail(new EOFException("The validator closed the connection"));
     }
   }
@@ -184,12 +186,21 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   private static final class Decoder extends HttpResponseDecoder {
+    boolean sawEndOfInput;
+
     Decoder() {
-      super(new HttpDecoderConfig().setMaxHeaderSize(Clients.MAX_HEADER_BYTES));
+      super(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES));
     }
 
     boolean holdsBytes() {
       return actualReadableBytes() > 0;
+    }
+
+    @Override
+    protected void decodeLast(ChannelHandlerContext context, ByteBuf in, List<Object> out)
+        throws Exception {
+      sawEndOfInput = true;
+      super.decodeLast(context, in, out);
     }
   }
 }

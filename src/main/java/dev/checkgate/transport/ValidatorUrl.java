@@ -1,11 +1,11 @@
 package dev.checkgate.transport;
 
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import reactor.netty.transport.AddressUtils;
 
 /**
  * Where a validator is and what it speaks.
@@ -13,9 +13,12 @@ import reactor.netty.transport.AddressUtils;
  * @param name the URL without its query, which may hold a key; for logs and metrics
  * @param target what to request: {@code h2c} is {@code http} on the wire
  */
-public record ValidatorUrl(String name, Protocol protocol, URI target) {
+public record ValidatorUrl(String name, Scheme scheme, URI target) {
 
-  public enum Protocol {
+  private static final Pattern PORT = Pattern.compile(":(\\d+)$");
+
+  /** HTTP/1.1, HTTP/2 with prior knowledge, or either over TLS. */
+  public enum Scheme {
     HTTP,
     H2C,
     HTTPS
@@ -37,21 +40,28 @@ public record ValidatorUrl(String name, Protocol protocol, URI target) {
     if (authority.contains("@")) {
       throw new IllegalArgumentException("holds a user name, which would not be sent");
     }
-    if (!authority.matches("(\\[.+]|[\\w.-]+)(:\\d{1,5})?") || url.getPort() > 65535) {
+    if (!authority.matches("(\\[.+]|[\\w.-]+)(:\\d{1,5})?")) {
       throw new IllegalArgumentException("has a malformed host or port");
     }
-    Protocol protocol = Protocol.valueOf(scheme.toUpperCase(Locale.ROOT));
+    Scheme known = Scheme.valueOf(scheme.toUpperCase(Locale.ROOT));
     String place = "://" + authority + (url.getRawPath().isEmpty() ? "/" : url.getRawPath());
     String query = url.getRawQuery() == null ? "" : "?" + url.getRawQuery();
-    String wireScheme = protocol == Protocol.H2C ? "http" : scheme;
-    return new ValidatorUrl(scheme + place, protocol, URI.create(wireScheme + place + query));
+    String wireScheme = known == Scheme.H2C ? "http" : scheme;
+    var parsed = new ValidatorUrl(scheme + place, known, URI.create(wireScheme + place + query));
+    if (parsed.port() < 1 || parsed.port() > 65535) {
+      throw new IllegalArgumentException("has a malformed host or port");
+    }
+    return parsed;
   }
 
-  /** Unresolved, so that each new connection asks DNS. */
-  InetSocketAddress address() {
-    // URI.getHost() is null for a name with an underscore, as containers often have.
-    return AddressUtils.parseAddress(
-        target.getRawAuthority(), protocol == Protocol.HTTPS ? 443 : 80);
+  /** Without brackets. URI.getHost() is null for a name with an underscore, as containers have. */
+  public String host() {
+    return PORT.matcher(target.getRawAuthority()).replaceFirst("").replaceAll("[\\[\\]]", "");
+  }
+
+  int port() {
+    Matcher given = PORT.matcher(target.getRawAuthority());
+    return given.find() ? Integer.parseInt(given.group(1)) : scheme == Scheme.HTTPS ? 443 : 80;
   }
 
   /** The target, with a caller's query after the operator's own. */

@@ -2,7 +2,8 @@ package dev.checkgate.admission;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Cause;
+import dev.checkgate.support.Calls;
 import dev.checkgate.support.VirtualCalls;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
@@ -11,12 +12,11 @@ class CpuGuardTest {
   private final VirtualCalls calls = new VirtualCalls();
   private long behindMillis;
   private final CpuGuard guard =
-      new CpuGuard(
-          loop -> behindMillis * 1_000_000, call -> Mono.just(VirtualCalls.answer(200, "")));
+      new CpuGuard(loop -> behindMillis * 1_000_000, call -> Mono.just(Calls.answer(200, "")));
 
   private boolean admits(long millis) {
     behindMillis = millis;
-    return guard.check(calls.call("")).block() instanceof Outcome.Answered;
+    return !Cause.CPU.refusal().equals(guard.check(calls.call("")).block());
   }
 
   @Test
@@ -28,6 +28,5 @@ class CpuGuardTest {
     assertThat(admits(51)).isFalse();
     calls.advance(300);
     assertThat(admits(300)).isTrue();
-    assertThat(guard.refusals()).isEqualTo(2);
   }
 }

@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
-import dev.checkgate.support.HeldChecker;
+import dev.checkgate.support.Calls;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,13 +25,13 @@ class RateLimitTest {
         RateLimit.limiter(perSecond, () -> loop.now(NANOSECONDS)),
         call -> {
           passed++;
-          return Mono.just(HeldChecker.OK);
+          return Mono.just(Calls.OK);
         });
   }
 
   private void offer(RateLimit limit, int checks) {
     for (int i = 0; i < checks; i++) {
-      limit.check(HeldChecker.call(loop)).subscribe();
+      limit.check(Calls.call(loop)).subscribe();
     }
   }
 
@@ -59,8 +59,8 @@ class RateLimitTest {
   void refusesWithoutCallingTheNextStage() {
     RateLimit limit = limit(1);
     offer(limit, 1);
-    StepVerifier.create(limit.check(HeldChecker.call(loop)).cast(Outcome.Refused.class))
-        .expectNextMatches(refused -> refused.reason() == Reason.RATE_LIMITED)
+    StepVerifier.create(limit.check(Calls.call(loop)).cast(Outcome.Refused.class))
+        .expectNextMatches(refused -> refused.cause() == Cause.RATE_LIMIT)
         .verifyComplete();
     assertThat(passed).isOne();
   }

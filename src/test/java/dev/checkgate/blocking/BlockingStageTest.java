@@ -1,17 +1,21 @@
 package dev.checkgate.blocking;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.blocking.BlockingCheck.Answer;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
+import dev.checkgate.support.Calls;
 import dev.checkgate.support.VirtualCalls;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
@@ -21,17 +25,22 @@ import reactor.core.publisher.Mono;
 
 class BlockingStageTest {
   private static final Checker ECHO =
-      call -> Mono.just(new Outcome.Answered(200, call.headers(), call.body()));
+      call -> Mono.just(Calls.answer(200, new String(call.request().body(), UTF_8)));
 
   private final VirtualCalls calls = new VirtualCalls();
-  @AutoClose private final BlockingThreads threads = new BlockingThreads(2);
+  private final Queue<BlockingCheck> checks = new ConcurrentLinkedQueue<>();
+
+  @AutoClose
+  private final BlockingRunner threads =
+      new BlockingRunner(request -> checks.remove().check(request), 2);
 
   private CompletableFuture<Outcome> start(BlockingCheck check, Checker next) {
-    return new BlockingStage(check, threads, next).check(calls.call("body")).toFuture();
+    checks.add(check);
+    return new BlockingStage(threads, next).check(calls.call("body")).toFuture();
   }
 
-  private static Reason reason(CompletableFuture<Outcome> outcome) {
-    return ((Outcome.Problem) outcome.join()).reason();
+  private static Cause cause(CompletableFuture<Outcome> outcome) {
+    return ((Outcome.Refused) outcome.join()).cause();
   }
 
   @Test
@@ -46,8 +55,8 @@ class BlockingStageTest {
                                 Thread.currentThread() + " " + request.headers().get("x-account"))),
                     ECHO)
                 .join();
-    assertThat(answer.status()).isEqualTo(403);
-    assertThat(answer.body())
+    assertThat(answer.response().status()).isEqualTo(403);
+    assertThat(answer.response().body())
         .asString()
         .contains("boundedElastic", "[a-1]")
         .startsWith(Runtime.version().feature() >= 21 ? "VirtualThread" : "Thread");
@@ -60,7 +69,7 @@ class BlockingStageTest {
           request.body()[0] = '!';
           return Optional.empty();
         };
-    assertThat(((Outcome.Answered) start(scribbling, ECHO).join()).body())
+    assertThat(((Outcome.Answered) start(scribbling, ECHO).join()).response().body())
         .asString()
         .isEqualTo("body");
   }
@@ -81,10 +90,10 @@ class BlockingStageTest {
             request -> Optional.of(new Answer(200, "a\r\nb: c", new byte[0])),
             request -> null);
     for (BlockingCheck check : faulty) {
-      assertThat(reason(start(check, ECHO))).isEqualTo(Reason.CHECK_FAILED);
+      assertThat(cause(start(check, ECHO))).isEqualTo(Cause.BLOCKING_ERROR);
     }
-    assertThat(reason(start(request -> Optional.empty(), BlockingStage.NO_VALIDATOR)))
-        .isEqualTo(Reason.CHECK_FAILED);
+    assertThat(cause(start(request -> Optional.empty(), BlockingStage.NO_VALIDATOR)))
+        .isEqualTo(Cause.NO_VALIDATOR);
   }
 
   @Test
@@ -102,7 +111,7 @@ class BlockingStageTest {
     calls.advance(289);
     assertThat(outcome).isNotDone();
     calls.advance(1);
-    assertThat(reason(outcome)).isEqualTo(Reason.TIMEOUT);
+    assertThat(cause(outcome)).isEqualTo(Cause.BLOCKING_TIMEOUT);
     await().until(() -> threads.busy() == 0);
   }
 
@@ -126,7 +135,7 @@ class BlockingStageTest {
     start(stubborn, ECHO);
     entered.acquire();
     calls.advance(300);
-    assertThat(reason(start(stubborn, ECHO))).isEqualTo(Reason.OVERLOADED);
+    assertThat(cause(start(stubborn, ECHO))).isEqualTo(Cause.BLOCKING_FULL);
     release.release(2);
     await().until(() -> threads.busy() == 0);
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.checkgate.support.CheckgateProcess;
 import dev.checkgate.support.StubValidator;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -28,7 +29,7 @@ class DenyListExampleTest {
   @Test
   void deniesListedAccountsAndPassesTheRestOn() throws Exception {
     Path plugins = Files.createDirectory(folder.resolve("plugins"));
-    run("javac", "-cp", "target/classes", "-d", folder + "/classes", EXAMPLE + "/DenyList.java");
+    run("javac", "-cp", releasedApi(), "-d", folder + "/classes", EXAMPLE + "/DenyList.java");
     run(
         "jar",
         "-cf",
@@ -81,6 +82,17 @@ class DenyListExampleTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> new Plugins(List.of(folder.resolve("gone.jar"))))
         .withMessageContaining("gone.jar does not exist");
+  }
+
+  /** A plug-in is built against the interface of the first release, and must go on loading. */
+  private String releasedApi() throws IOException {
+    Path source =
+        Files.copy(
+            Path.of("src/test/resources/BlockingCheck-0.1.0.txt"),
+            folder.resolve("BlockingCheck.java"));
+    String classes = folder.resolve("api").toString();
+    run("javac", "-proc:none", "-d", classes, source.toString());
+    return classes;
   }
 
   private static void run(String tool, String... arguments) {

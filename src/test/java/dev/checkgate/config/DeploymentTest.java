@@ -4,15 +4,11 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.support.Deployment;
+import dev.checkgate.support.TestSettings;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.convert.DurationStyle;
-import org.springframework.boot.ssl.DefaultSslBundleRegistry;
-import org.springframework.core.env.AbstractEnvironment;
-import org.springframework.core.env.StandardEnvironment;
-import org.springframework.core.env.SystemEnvironmentPropertySource;
 import tools.jackson.databind.JsonNode;
 
 /** Holds the Compose file and the Kubernetes manifest to the gateway's settings and defaults. */
@@ -20,8 +16,9 @@ class DeploymentTest {
   private final JsonNode services = Deployment.services();
   private final JsonNode pod = Deployment.yaml("kubernetes.yaml").at("/spec/template/spec");
   private final JsonNode container = pod.at("/containers/0");
-  private final Settings inCompose = read(Deployment.environment(services.get("gateway-1")));
-  private final Settings inKubernetes =
+  private final CheckgateProperties inCompose =
+      read(Deployment.environment(services.get("gateway-1")));
+  private final CheckgateProperties inKubernetes =
       read(
           container
               .get("env")
@@ -59,7 +56,7 @@ class DeploymentTest {
     assertThat(patienceOf("readinessProbe")).isLessThan(inKubernetes.drain());
   }
 
-  private static Duration longestStop(Settings settings) {
+  private static Duration longestStop(CheckgateProperties settings) {
     return settings.drain().plus(settings.uploadTimeout().multipliedBy(2)).plus(settings.sla());
   }
 
@@ -69,15 +66,7 @@ class DeploymentTest {
         probe.get("periodSeconds").asLong() * probe.get("failureThreshold").asLong());
   }
 
-  private static Settings read(Map<String, String> variables) {
-    var environment = new AbstractEnvironment() {};
-    environment
-        .getPropertySources()
-        .addFirst(
-            new SystemEnvironmentPropertySource(
-                StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME,
-                Map.copyOf(variables)));
-    ConfigurationPropertySources.attach(environment);
-    return Setup.read(environment, new DefaultSslBundleRegistry()).settings();
+  private static CheckgateProperties read(Map<String, String> variables) {
+    return TestSettings.ofVariables(variables).properties();
   }
 }

@@ -78,7 +78,10 @@ class SoakTest {
       }
       pool.disposeLater().block();
       System.out.println("Soak: " + endings + ", MiB after each round: " + usedMiB);
-      assertThat(endings).doesNotContainKeys("crossed", "500 check-failed").isNotEmpty();
+      assertThat(endings).doesNotContainKeys("crossed", "500 check-failed");
+      // Some of the faults are answers, so a gateway that fails every call cannot pass.
+      assertThat(endings).containsKey("200");
+      assertThat(endings.get("200")).isGreaterThan(endings.getOrDefault("502", 0));
       if (LENGTH.toMinutes() >= 1) {
         assertThat(endings).containsKeys("200", "502", "503", "504", "413", "left");
         assertThat(usedMiB.get(ROUNDS - 1)).isLessThan(usedMiB.get(ROUNDS / 3) + 16);

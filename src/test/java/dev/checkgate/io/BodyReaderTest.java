@@ -2,7 +2,9 @@ package dev.checkgate.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.Cause;
+import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.check.RefusedException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -20,11 +22,11 @@ class BodyReaderTest {
   private static final int CAPACITY = 1_000_000;
 
   private final Random random = new Random(3);
-  private final BodyBudget budget = new BodyBudget(CAPACITY);
+  private final MemoryBudget budget = new MemoryBudget(CAPACITY);
 
   @Test
   void anyChunkingGivesTheBodyOrARefusalAndReleasesEveryBuffer() {
-    List<BodyBudget.Account> open = new ArrayList<>();
+    List<MemoryBudget.Account> open = new ArrayList<>();
     for (int i = 0; i < 500; i++) {
       byte[] sent = new byte[random.nextInt(random.nextBoolean() ? 10_000 : 250_000)];
       random.nextBytes(sent);
@@ -35,11 +37,11 @@ class BodyReaderTest {
           BodyReader.collect(
                   chunks(sent, handedOver), random.nextBoolean() ? sent.length : -1, LIMIT, account)
               .cast(Object.class)
-              .onErrorResume(BodyReader.Rejected.class, rejected -> Mono.just(rejected.refusal()))
+              .onErrorResume(RefusedException.class, rejected -> Mono.just(rejected.refusal()))
               .block();
       if (result instanceof byte[] body) {
         assertThat(body).isEqualTo(sent).hasSizeLessThanOrEqualTo(LIMIT);
-      } else if (!result.equals(BodyBudget.EXHAUSTED)) {
+      } else if (!result.equals(Cause.MEMORY.refusal())) {
         assertThat(sent).hasSizeGreaterThan(LIMIT);
       }
       assertThat(handedOver).allMatch(buffer -> buffer.refCnt() == 0);
@@ -48,16 +50,16 @@ class BodyReaderTest {
         open.remove(random.nextInt(open.size())).close();
       }
     }
-    open.forEach(BodyBudget.Account::close);
-    open.forEach(BodyBudget.Account::close);
+    open.forEach(MemoryBudget.Account::close);
+    open.forEach(MemoryBudget.Account::close);
     assertThat(budget.held()).isZero();
   }
 
   @Test
   void largeBodiesLeaveAQuarterToOrdinaryOnes() {
     assertThat(budget.open().tryCharge(CAPACITY * 3 / 4)).isTrue();
-    assertThat(budget.open().tryCharge(BodyBudget.ORDINARY_BYTES + 1)).isFalse();
-    assertThat(budget.open().tryCharge(BodyBudget.ORDINARY_BYTES)).isTrue();
+    assertThat(budget.open().tryCharge(MemoryBudget.ORDINARY_BYTES + 1)).isFalse();
+    assertThat(budget.open().tryCharge(MemoryBudget.ORDINARY_BYTES)).isTrue();
   }
 
   private Flux<DataBuffer> chunks(byte[] bytes, List<ByteBuf> handedOver) {

@@ -3,16 +3,14 @@ package dev.checkgate.quota;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.checkgate.config.Gateway;
-import dev.checkgate.config.Setup;
+import dev.checkgate.config.Settings;
 import dev.checkgate.config.StartupException;
-import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.TestGateway;
+import dev.checkgate.support.TestSettings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 
 class QuotaSettingsTest {
   @ParameterizedTest
@@ -41,13 +39,10 @@ class QuotaSettingsTest {
         "redis://user:hunter2",
       })
   void aMalformedUrlIsNamedButNotQuoted(String url) {
-    try (var loops = new EventLoops("unused", 1)) {
-      assertThatThrownBy(() -> new Gateway(setup(url, "2"), loops))
-          .isInstanceOf(StartupException.class)
-          .hasMessageStartingWith("checkgate.rate-limit.redis-url must be redis://")
-          .hasMessageNotContaining("hunter2")
-          .hasNoCause();
-    }
+    assertThatThrownBy(() -> new TestGateway(settings(url, "2")))
+        .isInstanceOf(StartupException.class)
+        .hasMessageStartingWith("checkgate.rate-limit.redis-url must be redis://")
+        .hasMessageNotContaining("hunter2");
   }
 
   @Test
@@ -55,12 +50,15 @@ class QuotaSettingsTest {
     assertThat(setup("redis://:hunter2@127.0.0.1:1", "2").toString()).doesNotContain("hunter2");
   }
 
-  private static Setup setup(String url, String instances) {
-    return Setup.of(
-        TestGateway.properties(
-            "validator.urls=http://127.0.0.1:1/",
-            "rate-limit.redis-url=" + url,
-            "rate-limit.instances=" + instances),
-        new DefaultSslBundleRegistry());
+  private static Settings setup(String url, String instances) {
+    return TestSettings.of(TestGateway.properties(settings(url, instances)));
+  }
+
+  private static String[] settings(String url, String instances) {
+    return new String[] {
+      "validator.urls=http://127.0.0.1:1/",
+      "rate-limit.redis-url=" + url,
+      "rate-limit.instances=" + instances
+    };
   }
 }

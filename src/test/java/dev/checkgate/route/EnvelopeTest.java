@@ -1,13 +1,17 @@
 package dev.checkgate.route;
 
-import static dev.checkgate.support.VirtualCalls.answer;
+import static dev.checkgate.support.Calls.answer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
+import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
+import dev.checkgate.check.Timeline;
 import dev.checkgate.support.VirtualCalls;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,9 +22,18 @@ class EnvelopeTest {
 
   private Outcome wrap(String request, Outcome answer) {
     Call call = calls.call(request);
-    call.trace().called("v", 143_900_000);
-    Outcome outcome = new Envelope("gate \"7\"", asked -> Mono.just(answer)).check(call).block();
-    assertThat(call.headers().get("accept-encoding")).isEqualTo("identity");
+    var timeline = new Timeline(calls.clock);
+    Checker validator =
+        asked -> {
+          assertThat(asked.request().headers().getAll("accept-encoding"))
+              .containsExactly("identity");
+          timeline.beginAttempt(Attempt.start(asked, "v"));
+          calls.clock.advanceTimeBy(Duration.ofNanos(143_900_000));
+          return Mono.just(answer);
+        };
+    Outcome outcome =
+        new Envelope("gate \"7\"", validator).check(call).contextWrite(timeline::addTo).block();
+    assertThat(call.request().headers().contains("accept-encoding")).isFalse();
     return outcome;
   }
 
@@ -33,22 +46,23 @@ class EnvelopeTest {
                 answer(
                     201,
                     "\ufeff{\"n\": 12345678901234567890123, \"x\": 0.10000000000000000001}\n"));
-    assertThat(wrapped.body())
+    assertThat(wrapped.response().body())
         .asString(UTF_8)
         .isEqualTo(
             """
             {"request_id":"é\\"","backend":"gate \\"7\\"","runtime":"java","check_ms":143,\
             "in_flight_peak":1,"result":{"n":12345678901234567890123,"x":0.10000000000000000001}}\
             """);
-    assertThat(wrapped.status()).isEqualTo(201);
-    assertThat(wrapped.headers().names()).containsExactlyInAnyOrder("x-score", "content-type");
+    assertThat(wrapped.response().status()).isEqualTo(201);
+    assertThat(wrapped.response().headers().names())
+        .containsExactlyInAnyOrder("x-score", "content-type");
   }
 
   @Test
   void anEmptyAnswerIsNullAndGetsAStatusThatAllowsABody() {
     var wrapped = (Outcome.Answered) wrap("not json", answer(204, ""));
-    assertThat(wrapped.status()).isEqualTo(200);
-    assertThat(wrapped.body())
+    assertThat(wrapped.response().status()).isEqualTo(200);
+    assertThat(wrapped.response().body())
         .asString()
         .startsWith("{\"request_id\":\"\",")
         .endsWith("\"result\":null}");
@@ -57,14 +71,14 @@ class EnvelopeTest {
   @ParameterizedTest
   @ValueSource(strings = {"ok", "{\"a\":", "{} {}", "1,\"backend\":\"forged\""})
   void anAnswerThatIsNotOneJsonValueIsBroken(String body) {
-    assertThat(((Outcome.Problem) wrap("{}", answer(200, body))).reason())
-        .isEqualTo(Reason.VALIDATOR_BROKEN);
+    assertThat(((Outcome.Refused) wrap("{}", answer(200, body))).cause())
+        .isEqualTo(Cause.UNUSABLE_ANSWER);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"-0.0", "1e99999999999", "\"ok\"", "[[],{\"a\":[1.50,null,true]}]"})
   void anyJsonValueIsKeptAsItWasWritten(String json) {
-    assertThat(((Outcome.Answered) wrap("{}", answer(200, json))).body())
+    assertThat(((Outcome.Answered) wrap("{}", answer(200, json))).response().body())
         .asString()
         .endsWith(":" + json + "}");
   }
@@ -79,10 +93,11 @@ class EnvelopeTest {
   void thePeakCountsChecksHeldAtOnce() {
     var envelope =
         new Envelope(
-            "g", call -> call.body().length == 0 ? Mono.never() : Mono.just(answer(200, "1")));
+            "g",
+            call -> call.request().body().length == 0 ? Mono.never() : Mono.just(answer(200, "1")));
     envelope.check(calls.call("")).subscribe().dispose();
     envelope.check(calls.call("")).subscribe();
-    assertThat(((Outcome.Answered) envelope.check(calls.call("{}")).block()).body())
+    assertThat(((Outcome.Answered) envelope.check(calls.call("{}")).block()).response().body())
         .asString()
         .contains("\"in_flight_peak\":2");
   }

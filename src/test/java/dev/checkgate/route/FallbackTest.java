@@ -2,42 +2,59 @@ package dev.checkgate.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.checkgate.check.BodyBudget;
-import dev.checkgate.check.Health;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
+import dev.checkgate.support.Calls;
+import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.VirtualCalls;
 import dev.checkgate.support.Wire;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Mono;
 
 class FallbackTest {
+
   private static Outcome after(Outcome outcome, long callersMillis) {
-    return new Fallback(200, "{}", call -> Mono.just(outcome))
+    return new Fallback(Fallback.response(200, "{}"), call -> Mono.just(outcome))
         .check(new VirtualCalls().call("", callersMillis))
         .block();
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void replacesOnlyTheGatewaysOwn502To504AndNeverUnderAShortenedDeadline(Reason reason) {
-    var refusal = new Outcome.Failed(reason, "", Health.FAILED, true);
-    assertThat(after(refusal, 300) instanceof Outcome.Degraded)
-        .isEqualTo(Set.of(502, 503, 504).contains(reason.status()));
-    assertThat(after(refusal, 299)).isSameAs(refusal);
+  private static Stream<String> replacedFor(long callersMillis) {
+    return Stream.of(Cause.values())
+        .filter(cause -> after(cause.refusal(), callersMillis) instanceof Outcome.Degraded)
+        .map(Cause::label);
   }
 
   @Test
-  void leavesAValidatorsOwnAnswerAndWhatACallerCanProvoke() {
-    var own = VirtualCalls.answer(503, "busy");
-    var tooLarge = new Outcome.Refused(Reason.VALIDATOR_BROKEN, "");
-    assertThat(after(tooLarge, 300)).isSameAs(tooLarge);
+  void replacesNothingThatACallerOrABlockingCheckBringsAbout() {
+    assertThat(replacedFor(300))
+        .containsExactlyInAnyOrder(
+            "cpu",
+            "descriptors",
+            "ceiling",
+            "late-start",
+            "limit",
+            "no-answer",
+            "broken-answer",
+            "breaker-open",
+            "no-connection",
+            "connection-closed",
+            "stream-refused");
+  }
+
+  @Test
+  void aShortenedDeadlineLeavesOnlyWhatNoDeadlineCanCause() {
+    assertThat(replacedFor(299))
+        .containsExactlyInAnyOrder(
+            "breaker-open", "no-connection", "connection-closed", "stream-refused");
+  }
+
+  @Test
+  void leavesAValidatorsOwnAnswer() {
+    var own = Calls.answer(503, "busy");
     assertThat(after(own, 300)).isSameAs(own);
-    assertThat(after(BodyBudget.EXHAUSTED, 300)).isSameAs(BodyBudget.EXHAUSTED);
   }
 
   @Test
@@ -52,6 +69,16 @@ class FallbackTest {
       assertThat(answer.headers().firstValue("checkgate-degraded"))
           .hasValue("validator-unreachable");
       TestGateway.assertProblem(off.post("{}"), 502, "validator-unreachable");
+    }
+  }
+
+  @Test
+  void aValidatorCannotMarkItsOwnAnswerAsDegraded() {
+    try (var validator =
+            new StubValidator()
+                .behave(check -> check.answer(200, "", "Checkgate-Degraded", "timeout"));
+        var gateway = new TestGateway("validator.urls=" + validator.url("http"))) {
+      assertThat(gateway.post("{}").headers().map()).doesNotContainKey("checkgate-degraded");
     }
   }
 }

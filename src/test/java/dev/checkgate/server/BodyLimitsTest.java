@@ -21,7 +21,11 @@ class BodyLimitsTest {
   @AutoClose private final StubValidator validator = new StubValidator();
 
   private TestGateway gateway(String setting) {
-    return new TestGateway("validator.urls=" + validator.url("http"), "fallback.body={}", setting);
+    return new TestGateway(
+        "validator.urls=" + validator.url("http"),
+        "fallback.body={}",
+        "fallback.status=200",
+        setting);
   }
 
   @Test
@@ -65,7 +69,7 @@ class BodyLimitsTest {
       http1.send(POST + "Content-Length: 9\n\n{");
       upgrading.send(
           POST
-              + "Connection: Upgrade, HTTP2-Settings\nUpgrade: h2c\nHTTP2-Settings: \nContent-Length: 9\n\n{");
+              + "Connection: Upgrade, HTTP2-CheckgateProperties\nUpgrade: h2c\nHTTP2-CheckgateProperties: \nContent-Length: 9\n\n{");
       assertThat(http2.open(1).data(1, "{").statusOf(1)).isEqualTo(408);
       assertThat(http1.message()).startsWith("HTTP/1.1 408").contains("upload-timeout");
       assertThat(upgrading.untilClosed()).isEmpty();

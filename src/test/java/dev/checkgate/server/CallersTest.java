@@ -171,8 +171,7 @@ class CallersTest {
 
   @Test
   void headersPastTheLimitAreRefused() {
-    assertThat(gateway.post("{}", "x-big", "h".repeat(TrafficServer.MAX_HEADER_BYTES)).statusCode())
-        .isEqualTo(431);
+    assertThat(gateway.post("{}", "x-big", "h".repeat(12 * 1024)).statusCode()).isEqualTo(431);
     String[] many = IntStream.range(0, 200).mapToObj(i -> "x-" + i).toArray(String[]::new);
     TestGateway.assertProblem(gateway.post("{}", many), 400, "bad-request");
   }

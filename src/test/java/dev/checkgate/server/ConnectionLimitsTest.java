@@ -4,7 +4,7 @@ import static io.netty.handler.codec.http2.Http2FrameTypes.GO_AWAY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.Http2Wire;
 import dev.checkgate.support.Wire;
@@ -28,10 +28,10 @@ class ConnectionLimitsTest {
   private TrafficServer server(int connections, Duration idle) {
     var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     return new TrafficServer(
-        new TrafficServer.Options(loopback, 1, AMPLE, null),
-        new TrafficServer.Limits(2, connections, idle),
+        new TrafficServer.Options(loopback, 1, AMPLE, 8192, idle, null),
+        new TrafficServer.Limits(2, connections),
         loops,
-        new BodyBudget(1),
+        new MemoryBudget(1),
         (request, response) -> request.getBody().then());
   }
 

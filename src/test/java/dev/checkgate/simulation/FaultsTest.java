@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.simulation.Server.Kind;
 import dev.checkgate.simulation.World.Gateway;
-import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
+import dev.checkgate.support.Calls;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -66,7 +66,7 @@ class FaultsTest {
           Gateway gateway = world.gateway(600, world.roomy(Latency.USUAL));
           gateway.impatientShare = 0.95;
           assertThat(gateway.shedShare(0, 10) + gateway.downShare(0, 10)).isZero();
-          assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+          assertThat(gateway.permits.limit()).isEqualTo(World.CEILING);
         });
   }
 
@@ -80,7 +80,7 @@ class FaultsTest {
           world.runUntil(3);
           server.faultShare = 1;
           assertThat(gateway.downShare(4.2, 8)).isGreaterThan(0.99);
-          assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+          assertThat(gateway.permits.limit()).isEqualTo(World.CEILING);
           server.faultShare = 0;
           assertThat(gateway.onTimeShare(9.5, 12)).isOne();
         });
@@ -114,12 +114,11 @@ class FaultsTest {
           failing.slowdown = 1.6;
           world.runUntil(4);
           failing.faultShare = 1;
-          while (gateway.validators.members().get(0).state() == State.CLOSED
-              && world.loop.seconds() < 9) {
+          while (gateway.group.members().get(0).isUp() && world.loop.seconds() < 9) {
             world.runUntil(world.loop.seconds() + 0.01);
           }
           assertThat(world.loop.seconds()).isLessThan(5.5);
-          assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+          assertThat(gateway.permits.limit()).isEqualTo(World.CEILING);
         });
   }
 
@@ -137,10 +136,10 @@ class FaultsTest {
               switch (fault) {
                 case "hung" -> null;
                 case "crashed" -> Server.UNREACHABLE;
-                default -> Server.status(Integer.parseInt(fault));
+                default -> Calls.status(Integer.parseInt(fault));
               };
           world.runUntil(4.2);
-          assertThat(gateway.validators.members().get(0).state()).isNotEqualTo(State.CLOSED);
+          assertThat(gateway.group.members().get(0).isUp()).isFalse();
           double firstSecond = fault.equals("crashed") ? 1 : fault.equals("hung") ? 0.8 : 0.95;
           assertThat(gateway.onTimeShare(3, 4)).isGreaterThanOrEqualTo(firstSecond);
           assertThat(gateway.onTimeShare(4, 15)).isGreaterThan(0.998);

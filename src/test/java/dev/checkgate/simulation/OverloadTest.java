@@ -199,16 +199,16 @@ class OverloadTest {
           Server server = world.server(Kind.POOL, Latency.USUAL, 200);
           Gateway gateway = world.gateway(600, server);
           world.runUntil(5);
-          assertThat(gateway.slots.limit()).isLessThan(100);
+          assertThat(gateway.permits.limit()).isLessThan(100);
           gateway.perSecond = 0;
           server.workers = 1000;
           world.runUntil(10);
-          assertThat(gateway.slots.inFlight()).isZero();
+          assertThat(gateway.permits.inFlight()).isZero();
           for (int i = 0; i < 1000; i++) {
             gateway.send();
           }
           assertThat(gateway.onTimeShare(10, 11)).isOne();
-          assertThat(gateway.slots.limit()).isEqualTo(World.CEILING);
+          assertThat(gateway.permits.limit()).isEqualTo(World.CEILING);
         });
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.simulation.Server.Kind;
 import dev.checkgate.simulation.World.Gateway;
+import dev.checkgate.support.Calls;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
@@ -121,7 +122,7 @@ class RecoveryTest {
           Server server = world.server(Kind.POOL_DROPPING, latency, capacity);
           Gateway gateway = world.gateway(offered, server);
           world.runUntil(10);
-          assertThat(gateway.slots.limit()).isLessThan(50);
+          assertThat(gateway.permits.limit()).isLessThan(50);
           server.workers *= times;
           return sharesAfter(world, server, offered, 10);
         });
@@ -165,12 +166,12 @@ class RecoveryTest {
     server.latency = anyOf(world, ORDINARY);
     server.workers = (int) Math.max(1, server.latency.mean() * Math.exp(random.nextDouble(2, 8)));
     server.faultShare = anyOf(world, List.of(0.0, 0.0, 0.3, 0.9, 1.0));
-    server.fault = random.nextInt(3) == 0 ? Server.status(503) : null;
+    server.fault = random.nextInt(3) == 0 ? Calls.status(503) : null;
     gateway.perSecond = Math.exp(random.nextDouble(1, 7.5));
     gateway.arriveAfresh();
     world.loop.stall(random.nextInt(4) == 0 ? random.nextDouble(0.5) : 0);
     world.runUntil(world.loop.seconds() + random.nextDouble(0.2, 3));
-    assertThat(gateway.slots.limit()).isBetween(1, World.CEILING);
+    assertThat(gateway.permits.limit()).isBetween(1, World.CEILING);
   }
 
   private static <T> T anyOf(World world, List<T> choices) {

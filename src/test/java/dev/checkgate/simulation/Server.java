@@ -1,11 +1,10 @@
 package dev.checkgate.simulation;
 
-import dev.checkgate.check.Call;
-import dev.checkgate.check.Checker;
-import dev.checkgate.check.Health;
+import dev.checkgate.check.Attempt;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
-import io.netty.handler.codec.http.EmptyHttpHeaders;
+import dev.checkgate.check.Transport;
+import dev.checkgate.support.Calls;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.PriorityQueue;
@@ -16,10 +15,8 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
-/**
- * A model of a validator, with the timeout in front of it. A test changes its fields as it runs.
- */
-final class Server implements Checker {
+/** A model of a validator. A test changes its fields as it runs. */
+final class Server implements Transport {
   enum Kind {
     /** Workers behind an unbounded queue, which finish abandoned calls. */
     POOL,
@@ -34,10 +31,9 @@ final class Server implements Checker {
     REJECTING
   }
 
-  static final Outcome OK = status(200);
-  static final Outcome UNREACHABLE =
-      new Outcome.Failed(Reason.VALIDATOR_UNREACHABLE, "", Health.FAILED, false);
-  private static final Outcome BUSY = status(429);
+  static final Outcome OK = Calls.OK;
+  static final Outcome UNREACHABLE = Cause.NO_CONNECTION.refusal();
+  private static final Outcome BUSY = Calls.status(429);
 
   private final Loop loop;
   private final Random random;
@@ -73,10 +69,6 @@ final class Server implements Checker {
     this.workers = (int) Math.max(1, Math.round(perSecond * latency.mean()));
   }
 
-  static Outcome status(int status) {
-    return new Outcome.Answered(status, EmptyHttpHeaders.INSTANCE, new byte[0]);
-  }
-
   double capacity() {
     return workers / latency.mean();
   }
@@ -96,8 +88,8 @@ final class Server implements Checker {
   }
 
   @Override
-  public Mono<Outcome> check(Call call) {
-    return Mono.create(sink -> accept(new Job(call, sink)));
+  public Mono<Outcome> send(Attempt attempt) {
+    return Mono.create(sink -> accept(new Job(sink)));
   }
 
   private void accept(Job job) {
@@ -167,33 +159,29 @@ final class Server implements Checker {
   }
 
   private final class Job {
-    final Call call;
+
     final MonoSink<Outcome> sink;
-    final long sentAt;
+
     double doneAtProgress;
     boolean over;
 
-    Job(Call call, MonoSink<Outcome> sink) {
-      this.call = call;
-      this.sink = sink;
-      this.sentAt = call.deadline().now();
-      loop.after(call.deadline().budget() / 1e9, this::timeOut);
+    Job(MonoSink<Outcome> sink) {
+      this.sink = sink.onCancel(this::abandon);
     }
 
-    void timeOut() {
+    void abandon() {
       if (!over && kind == Kind.SHARING_DROPPING) {
         advance();
         sharing.remove(this);
         plan();
       }
-      Health health = call.deadline().isShort() ? Health.UNKNOWN : Health.TIMED_OUT;
-      answer(new Outcome.Failed(Reason.TIMEOUT, "", health, true));
+      over = true;
     }
 
     void answer(Outcome outcome) {
       if (!over) {
         over = true;
-        call.trace().called("model", call.deadline().now() - sentAt);
+
         sink.success(outcome);
       }
     }

@@ -1,18 +1,13 @@
 package dev.checkgate.simulation;
 
-import dev.checkgate.admission.Slots;
-import dev.checkgate.admission.WaitingRoom;
-import dev.checkgate.check.BodyBudget;
+import dev.checkgate.admission.Permits;
 import dev.checkgate.check.Call;
-import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Checker;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Reason;
-import dev.checkgate.check.Trace;
-import dev.checkgate.group.Validator;
-import dev.checkgate.group.Validators;
-import io.netty.handler.codec.http.EmptyHttpHeaders;
-import java.time.Duration;
+import dev.checkgate.group.Group;
+import dev.checkgate.limit.AdaptiveLimit;
+import dev.checkgate.support.Calls;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,15 +19,13 @@ import reactor.core.Disposables;
 final class World {
   static final double TIMEOUT_SECONDS = 0.25;
   static final int CEILING = 2000;
-  private static final Duration SLA = Duration.ofMillis(300);
-  private static final Duration TIMEOUT = Duration.ofMillis(250);
+
   private static final int TICKS_A_SECOND = 10;
   private static final int TICKS = 120 * TICKS_A_SECOND;
 
   final Loop loop = new Loop();
   final Random random;
   private final List<Gateway> gateways = new ArrayList<>();
-  private final BodyBudget.Account memory = new BodyBudget(1).open();
 
   World(int seed) {
     random = new Random(seed);
@@ -64,9 +57,9 @@ final class World {
 
   /** Counts outcomes by when the check arrived. */
   final class Gateway {
-    final Slots slots = new Slots(CEILING, true, false);
-    final Validators validators;
-    final WaitingRoom room;
+    final Group group;
+    final Permits permits;
+    private final Checker stages;
     double perSecond;
 
     /** The share of callers who name a deadline, and what they allow. */
@@ -83,10 +76,9 @@ final class World {
 
     private Gateway(double perSecond, Server[] servers) {
       this.perSecond = perSecond;
-      List<Validator> members =
-          Arrays.stream(servers).map(server -> new Validator("model", server)).toList();
-      validators = new Validators(members, false, slots);
-      room = new WaitingRoom(slots, Duration.ofMillis(50), validators);
+      group = Calls.group(new AdaptiveLimit(CEILING), servers);
+      permits = group.permits();
+      stages = Calls.stages(group, false);
       arriveLater();
     }
 
@@ -113,20 +105,20 @@ final class World {
     void send() {
       int tick = tick(loop.seconds());
       sent[tick]++;
-      Deadline deadline = Deadline.start(loop, SLA, TIMEOUT);
-      if (random.nextDouble() < impatientShare) {
-        deadline = deadline.atMost(impatientMillis * 1_000_000);
-      }
-      Call call =
-          new Call("", null, EmptyHttpHeaders.INSTANCE, new byte[0], deadline, memory, new Trace());
-      room.check(call).subscribe(outcome -> count(call, outcome, tick));
+      boolean impatient = random.nextDouble() < impatientShare;
+      Call call = Calls.call(loop, "", impatient ? impatientMillis : Calls.SLA.toMillis());
+      stages.check(call).subscribe(outcome -> count(call, outcome, tick));
     }
 
     private void count(Call call, Outcome outcome, int tick) {
-      if (outcome.health() == Health.HEALTHY && call.deadline().elapsed() <= SLA.toNanos()) {
+      if (outcome.health() == Health.HEALTHY && call.deadline().elapsed() <= Calls.SLA.toNanos()) {
         onTime[tick]++;
       } else if (outcome instanceof Outcome.Refused refused) {
-        (refused.reason() == Reason.VALIDATOR_DOWN ? down : shed)[tick]++;
+        switch (refused.cause()) {
+          case BREAKER_OPEN -> down[tick]++;
+          case LIMIT, CEILING -> shed[tick]++;
+          default -> {}
+        }
       }
     }
 

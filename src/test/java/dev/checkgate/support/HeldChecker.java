@@ -1,41 +1,20 @@
 package dev.checkgate.support;
 
-import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
-import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Trace;
-import io.netty.handler.codec.http.EmptyHttpHeaders;
-import java.time.Duration;
+import dev.checkgate.check.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
-import reactor.core.scheduler.Scheduler;
 
-/** A next stage that holds every call until the test ends it. */
-public final class HeldChecker implements Checker {
-  public static final Outcome OK = status(200);
-
+/** A next stage, or a validator, that holds every call until the test ends it. */
+public final class HeldChecker implements Checker, Transport {
   public final List<Call> calls = new ArrayList<>();
   public final List<MonoSink<Outcome>> sinks = new ArrayList<>();
   public int cancelled;
-
-  public static Outcome status(int status) {
-    return new Outcome.Answered(status, EmptyHttpHeaders.INSTANCE, new byte[0]);
-  }
-
-  /** A call that starts now, with the default SLA and timeout. */
-  public static Call call(Scheduler loop) {
-    return call(Deadline.start(loop, Duration.ofMillis(300), Duration.ofMillis(250)));
-  }
-
-  public static Call call(Deadline deadline) {
-    BodyBudget.Account memory = new BodyBudget(1).open();
-    return new Call(
-        "", null, EmptyHttpHeaders.INSTANCE, new byte[0], deadline, memory, new Trace());
-  }
 
   @Override
   public Mono<Outcome> check(Call call) {
@@ -44,6 +23,11 @@ public final class HeldChecker implements Checker {
           calls.add(call);
           sinks.add(sink.onCancel(() -> cancelled++));
         });
+  }
+
+  @Override
+  public Mono<Outcome> send(Attempt attempt) {
+    return check(attempt.call());
   }
 
   public void end(int index, Outcome outcome) {

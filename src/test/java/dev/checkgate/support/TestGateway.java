@@ -3,9 +3,12 @@ package dev.checkgate.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.config.Gateway;
-import dev.checkgate.config.Setup;
+import dev.checkgate.config.GatewayConfiguration;
+import dev.checkgate.config.LifecycleConfiguration;
+import dev.checkgate.config.WarmUp;
 import dev.checkgate.io.EventLoops;
+import dev.checkgate.server.TrafficServer;
+import dev.checkgate.telemetry.ManagementServer;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -15,25 +18,29 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import org.springframework.boot.ssl.SslBundles;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.env.MapPropertySource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A real gateway on loopback. Its SLA is long, so that no test depends on the machine's speed.
- * Closing it asserts that every slot and every byte of body memory came back.
+ * Closing it asserts that every permit and every byte of body memory came back.
  */
 public final class TestGateway implements AutoCloseable {
   public static final HttpClient HTTP1 =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   private final EventLoops loops = new EventLoops("gateway", 2);
-  private final Gateway gateway;
-  private boolean drained;
+  private final AnnotationConfigApplicationContext context;
+  private Thread drain;
 
   /**
    * Starts a gateway that is ready.
@@ -46,8 +53,39 @@ public final class TestGateway implements AutoCloseable {
   }
 
   public TestGateway(SslBundles bundles, String... settings) {
-    gateway = new Gateway(Setup.of(properties(settings), bundles), loops);
-    gateway.becomeReady();
+    this(bundles, properties(settings));
+    context.getBean(WarmUp.class).await();
+  }
+
+  private TestGateway(SslBundles bundles, Map<String, Object> properties) {
+    context =
+        GatewayConfiguration.context(
+            List.of(new MapPropertySource("test", properties)), loops, bundles);
+    context.register(LifecycleConfiguration.class);
+    try {
+      TestSettings.analyzed(
+          () -> {
+            context.refresh();
+            return context;
+          });
+    } catch (RuntimeException failure) {
+      loops.close();
+      throw failure;
+    }
+  }
+
+  /** Starts a gateway that warms up until {@link #endWarmUp}. */
+  public static TestGateway warmingUp(String... settings) {
+    var properties = properties(settings);
+    properties.put("checkgate.warm-up", "1h");
+    return new TestGateway(new DefaultSslBundleRegistry(), properties);
+  }
+
+  /** Returns how many checks the warm-up had answered. */
+  public long endWarmUp() {
+    WarmUp warmUp = context.getBean(WarmUp.class);
+    warmUp.stop();
+    return warmUp.await();
   }
 
   /** A gateway whose one validator is a socket that the test answers by hand. */
@@ -75,7 +113,7 @@ public final class TestGateway implements AutoCloseable {
   }
 
   public int port() {
-    return gateway.address().getPort();
+    return context.getBean(TrafficServer.class).address().getPort();
   }
 
   public HttpRequest.Builder request(String target) {
@@ -100,7 +138,7 @@ public final class TestGateway implements AutoCloseable {
 
   public URI management(String path) {
     return URI.create(
-        "http://127.0.0.1:" + gateway.managementAddress().orElseThrow().getPort() + path);
+        "http://127.0.0.1:" + context.getBean(ManagementServer.class).address().getPort() + path);
   }
 
   public String metrics() {
@@ -135,20 +173,29 @@ public final class TestGateway implements AutoCloseable {
     assertThat(response.body()).doesNotContain("127.0.0.1", "Exception");
   }
 
-  public void drainAndClose() {
-    drained = true;
-    gateway.drainAndClose();
+  /** Does what SIGTERM does. */
+  public java.util.concurrent.Future<?> beginDrain() {
+    var stopped = new FutureTask<>(context::close, null);
+    drain = new Thread(stopped);
+    drain.start();
+    return stopped;
   }
 
   @Override
   public void close() {
     try {
-      if (!drained) {
+      if (drain == null) {
         await().until(() -> metric("checkgate_in_flight"), slots -> slots == 0);
         await().until(() -> metric("checkgate_body_held_bytes"), bytes -> bytes == 0);
       }
     } finally {
-      gateway.close();
+      if (drain == null) {
+        endWarmUp();
+        context.getDefaultListableBeanFactory().destroySingletons(); // Without the drain's wait.
+      } else {
+        drain.interrupt();
+        await().until(() -> !drain.isAlive());
+      }
       loops.close();
     }
   }

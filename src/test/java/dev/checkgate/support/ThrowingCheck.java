@@ -3,6 +3,7 @@ package dev.checkgate.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.checkgate.blocking.BlockingCheck;
+import dev.checkgate.check.Request;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

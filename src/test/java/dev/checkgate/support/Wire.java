@@ -2,6 +2,7 @@ package dev.checkgate.support;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -75,13 +76,15 @@ public final class Wire implements AutoCloseable {
     return new String(in.readAllBytes(), ISO_8859_1);
   }
 
-  /** Waits until the other end closes or resets the connection. */
-  public void awaitEnd() throws IOException {
+  /** Reads until the other end closes or resets the connection, and returns what came. */
+  public String awaitEnd() throws IOException {
+    var came = new ByteArrayOutputStream();
     try {
-      untilClosed();
+      in.transferTo(came);
     } catch (SocketException reset) {
       // As good as a close.
     }
+    return came.toString(ISO_8859_1);
   }
 
   /** Ends the connection with a reset instead of an orderly close. */

@@ -61,6 +61,7 @@ class DecisionFormatTest {
         Files.readString(Path.of("docs/observability.md")).split("### Format|### Rotation", -1)[1];
     assertThat(
             format.lines().filter(row -> row.startsWith("| `")).map(row -> row.split("`", -1)[1]))
+        .filteredOn(member -> !member.equals("cause"))
         .containsExactlyElementsOf(line.propertyNames());
   }
 
@@ -77,12 +78,14 @@ class DecisionFormatTest {
                     line.get("request_id").asString(),
                     line.get("outcome").asString(),
                     line.get("reason").asString(),
-                    line.path("status").asString("-")))
+                    line.path("cause").asString("-"),
+                    line.path("status").asString("-"),
+                    line.has("validator") ? "called" : "-"))
         .containsExactly(
-            "a answered validator-error 500",
-            "b refused timeout 504",
-            "c degraded validator-broken 202",
-            "d abandoned none -");
+            "a answered validator-error - 500 called",
+            "b refused timeout short-deadline 504 -",
+            "c degraded validator-broken broken-answer 202 called",
+            "d abandoned none - - called");
   }
 
   @Test

@@ -4,6 +4,9 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Timeline;
+import dev.checkgate.support.Calls;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -153,7 +156,10 @@ class DecisionLogTest {
   }
 
   private void tell(DecisionLog log, String id) {
-    log.ended(Samples.call(clock, id), Samples.APPROVED);
+    log.ended(
+        Calls.call(id, "", Deadline.start(clock, Calls.SLA, Calls.TIMEOUT)),
+        Calls.OK,
+        new Timeline(clock));
   }
 
   private void tellAndAwait(DecisionLog log, String id) {

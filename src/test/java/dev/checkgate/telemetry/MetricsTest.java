@@ -3,10 +3,11 @@ package dev.checkgate.telemetry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.check.BodyBudget;
 import dev.checkgate.check.Call;
-import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Timeline;
+import dev.checkgate.support.Calls;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.ThrowingCheck;
@@ -17,8 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,11 +34,13 @@ class MetricsTest {
   private final VirtualTimeScheduler clock = VirtualTimeScheduler.create();
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final CheckMeters meters = new CheckMeters(registry, "gate-1", Samples.SLA);
+  private final CheckMeters meters = new CheckMeters(registry, Calls.SLA);
 
   @Test
   void eachCheckIsCountedOnceByOutcomeAndReason() throws Exception {
-    try (var gateway = new TestGateway(urls, "fallback.body={}", "bulkhead.adaptive=false")) {
+    try (var gateway =
+        new TestGateway(
+            urls, "fallback.body={}", "fallback.status=200", "bulkhead.adaptive=false")) {
       for (int status : List.of(200, 422, 503, 500)) {
         validator.behave(check -> check.answer(status, ""));
         gateway.post("{}");
@@ -74,12 +79,15 @@ class MetricsTest {
 
   @Test
   void onTimeAndOneBucketEndExactlyAtTheSla() {
-    Call call = Samples.call(clock, "id");
-    call.trace().waited(Duration.ofMillis(20).toNanos());
-    clock.advanceTimeBy(Samples.SLA);
-    meters.ended(call, Samples.APPROVED);
+    Call call = Calls.call(clock);
+    var timeline = new Timeline(clock);
+    Timeline.Span wait = timeline.beginWait();
+    clock.advanceTimeBy(Duration.ofMillis(20));
+    wait.end();
+    clock.advanceTimeBy(Duration.ofMillis(280));
+    meters.ended(call, Calls.OK, timeline);
     clock.advanceTimeBy(Duration.ofNanos(1));
-    meters.ended(call, Samples.APPROVED);
+    meters.ended(call, Calls.OK, timeline);
 
     assertThat(registry.scrape().lines())
         .contains(
@@ -94,14 +102,18 @@ class MetricsTest {
 
   @Test
   void causesThatAreNotTheValidatorsAreCountedApart() {
-    Call call = Samples.call(clock, "id");
-    meters.ended(call, BodyBudget.EXHAUSTED);
-    meters.ended(call, Deadline.ranOut(false));
-    meters.ended(call, Deadline.TOO_SHORT);
-    meters.ended(call, new Outcome.Refused(BodyBudget.EXHAUSTED.reason(), "No slot."));
-
+    var timeline = new Timeline(clock);
+    for (Cause cause : List.of(Cause.MEMORY, Cause.NO_ANSWER, Cause.LATE_START, Cause.LIMIT)) {
+      meters.ended(Calls.call(clock), cause.refusal(), timeline);
+    }
+    meters.ended(
+        Calls.call(clock), new Outcome.Degraded(Calls.OK.response(), Cause.LIMIT), timeline);
     assertThat(registry.scrape().lines())
-        .contains("checkgate_body_refusals_total 1.0", "checkgate_caller_timeouts_total 0.0");
+        .contains(
+            "checkgate_body_refusals_total 1.0",
+            "checkgate_caller_timeouts_total 0.0",
+            "checkgate_refusals_total{cause=\"late-start\",party=\"gateway\"} 1.0",
+            "checkgate_refusals_total{cause=\"limit\",party=\"validator\"} 2.0");
   }
 
   @Test
@@ -147,6 +159,23 @@ class MetricsTest {
       assertThat(gateway.metrics())
           .contains(find("\\b(checkgate|jvm|process|system)_\\w+", manual));
     }
+  }
+
+  @Test
+  void theManualListsExactlyTheCausesThatExist() throws Exception {
+    String section =
+        Files.readString(Path.of("docs/wire.md")).split("### Causes", -1)[1].split("\n#", -1)[0];
+    assertThat(find("(?m)^\\| `[\\w-]+` \\| `[\\w-]+` \\| [a-z]+", section))
+        .containsExactlyElementsOf(
+            Stream.of(Cause.values())
+                .map(
+                    cause ->
+                        "| `%s` | `%s` | %s"
+                            .formatted(
+                                cause.label(),
+                                cause.reason().label(),
+                                cause.party().name().toLowerCase(Locale.ROOT)))
+                .toList());
   }
 
   private static List<String> find(String regex, String text) {

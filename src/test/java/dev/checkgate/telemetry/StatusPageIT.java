@@ -3,6 +3,7 @@ package dev.checkgate.telemetry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.checkgate.check.Cause;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.Wire;
@@ -11,7 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
@@ -105,7 +108,10 @@ class StatusPageIT {
   @Test
   void anOpenBreakerPointsAtTheValidator() throws Exception {
     try (var gateway =
-        open("validator.urls=http://127.0.0.1:" + Wire.freePort(), "fallback.body={}")) {
+        open(
+            "validator.urls=http://127.0.0.1:" + Wire.freePort(),
+            "fallback.body={}",
+            "fallback.status=200")) {
       awaitVerdict("Every breaker is open. The fallback is answering", () -> gateway.post("{}"));
       assertThat(text(".blamed h3")).isEqualTo("Validators");
       assertThat(text("#members")).contains("Breaker open");
@@ -146,22 +152,25 @@ class StatusPageIT {
 
   /** Causes that a test cannot bring about at will, given to the page's own rule as rates. */
   @Test
-  void eachCauseIsLaidAtTheRightDoor() {
+  void eachCauseIsBlamedOnTheRightParty() {
     try (var gateway = open(urls)) {
       assertThat(browser.getCurrentUrl()).isEqualTo(gateway.management("/").toString());
       Map.ofEntries(
-              Map.entry("reasons: {overloaded: 50}, lowestLimit: 9", "validator"),
-              Map.entry("reasons: {overloaded: 50}, lowestLimit: 9, cpuRefusals: 15", "gateway"),
-              Map.entry("reasons: {overloaded: 50}, lowestLimit: 9, cpuRefusals: 1", "validator"),
-              Map.entry("reasons: {overloaded: 50}, lowestLimit: 9, bodyRefusals: 50", "gateway"),
-              Map.entry("reasons: {timeout: 50}", "validator"),
-              Map.entry("reasons: {timeout: 50}, callerTimeouts: 50", "callers"),
-              Map.entry("reasons: {timeout: 50}, validators: []", "gateway"),
+              Map.entry(refused(Map.of(Cause.LIMIT, 50)), "validator"),
+              Map.entry(refused(Map.of(Cause.LIMIT, 35, Cause.CPU, 15)), "gateway"),
+              Map.entry(refused(Map.of(Cause.LIMIT, 49, Cause.CPU, 1)), "validator"),
+              Map.entry(refused(Map.of(Cause.MEMORY, 50)), "gateway"),
+              Map.entry(refused(Map.of(Cause.NO_ANSWER, 50)), "validator"),
+              Map.entry(refused(Map.of(Cause.SHORT_DEADLINE, 50)), "caller"),
+              Map.entry(refused(Map.of(Cause.BLOCKING_TIMEOUT, 50)), "gateway"),
               Map.entry(
-                  "reasons: {timeout: 15, 'validator-busy': 15, 'not-found': 20}", "validator"),
-              Map.entry("reasons: {'body-too-large': 50}", "callers"),
-              Map.entry("reasons: {'check-failed': 50}", "gateway"),
-              Map.entry("abandoned: 50", "callers"),
+                  refused(Map.of(Cause.NO_ANSWER, 15, Cause.UNKNOWN_PATH, 20))
+                      + ", reasons: {'validator-busy': 15}",
+                  "validator"),
+              Map.entry("reasons: {'validator-error': 50}, validators: []", "gateway"),
+              Map.entry(refused(Map.of(Cause.LARGE_BODY, 50)), "caller"),
+              Map.entry(refused(Map.of(Cause.BLOCKING_ERROR, 50)), "gateway"),
+              Map.entry("abandoned: 50", "caller"),
               Map.entry("healthy: 100", "gateway"),
               Map.entry("onTime: 99.5, healthy: 99.5, reasons: {timeout: 0.5}", "well"),
               Map.entry("onTime: 100, validators: [{up: true}, {up: false}]", "validator"),
@@ -191,13 +200,25 @@ class StatusPageIT {
     }
   }
 
+  private static String refused(Map<Cause, Integer> rates) {
+    return rates.entrySet().stream()
+        .map(
+            rate ->
+                "{cause: '%s', party: '%s', value: %d}"
+                    .formatted(
+                        rate.getKey().label(),
+                        rate.getKey().party().name().toLowerCase(Locale.ROOT),
+                        rate.getValue()))
+        .collect(Collectors.joining(", ", "refusals: [", "]"));
+  }
+
   private static Object verdictOn(String rates) {
     return script(
         """
         return import('./verdict.js').then(({verdict}) => verdict({
           offered: 100, onTime: 50, healthy: 50, degraded: 0, abandoned: 0, reasons: {},
-          cpuRefusals: 0, bodyRefusals: 0, callerTimeouts: 0, inFlight: 0,
-          limit: 10, lowestLimit: 10, ceiling: 10, validators: [{up: true}], %s}).kind);
+          refusals: [], inFlight: 0,
+          limit: 10,  ceiling: 10, validators: [{up: true}], %s}).kind);
         """
             .formatted(rates));
   }

@@ -1,10 +1,11 @@
 package dev.checkgate.transport;
 
-import static dev.checkgate.support.HeldChecker.call;
+import static dev.checkgate.support.Calls.call;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.Http2Wire;
@@ -12,9 +13,11 @@ import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.Wire;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.SocketException;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,7 +37,7 @@ class ConnectionReuseTest {
 
   @Test
   void anIdleConnectionIsDroppedUnlessKeepAliveAllowsIt() throws Exception {
-    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=0ms");
+    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=1ms");
         var caller = Wire.to(gateway.port())) {
       String post = "POST /check HTTP/1.1\nHost: g\nContent-Length: 0\n\n";
       caller.send(post);
@@ -47,14 +50,14 @@ class ConnectionReuseTest {
         validator.message();
         validator.send(OK);
         assertThat(caller.message()).endsWith("ok");
-        assertThat(validator.untilClosed()).isEmpty();
+        assertThat(validator.awaitEnd()).isEmpty();
       }
     }
   }
 
   @Test
   void oneDeadConnectionDiscreditsTheOthersThatLayIdle() throws Exception {
-    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=0ms");
+    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=1ms");
         var caller = Http2Wire.to(gateway.port())) {
       caller.open(1).end(1, "");
       try (var older = Wire.accept(listener)) {
@@ -71,14 +74,14 @@ class ConnectionReuseTest {
           newer.reset();
         }
         assertThat(caller.statusOf(5)).isEqualTo(502);
-        assertThat(older.untilClosed()).isEmpty();
+        assertThat(older.awaitEnd()).isEmpty();
       }
     }
   }
 
   @Test
   void aKeepAliveThatAProxyOnlyPassedOnAllowsNothing() throws Exception {
-    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=0ms");
+    try (var gateway = TestGateway.before(listener, "http", "validator.idle-timeout=1ms");
         var caller = Http2Wire.to(gateway.port())) {
       caller.open(1).end(1, "");
       try (var validator = Wire.accept(listener)) {
@@ -87,7 +90,7 @@ class ConnectionReuseTest {
         assertThat(caller.statusOf(1)).isEqualTo(200);
         Thread.sleep(20);
         caller.open(3).end(3, "");
-        assertThat(validator.untilClosed()).isEmpty();
+        assertThat(validator.awaitEnd()).isEmpty();
       }
     }
   }
@@ -110,7 +113,7 @@ class ConnectionReuseTest {
     try (var validator = new StubValidator();
         var gateway =
             new TestGateway(
-                "validator.urls=" + validator.url("h2c"), "validator.idle-timeout=0ms");
+                "validator.urls=" + validator.url("h2c"), "validator.idle-timeout=1ms");
         var caller = Http2Wire.to(gateway.port())) {
       assertThat(caller.open(1).end(1, "").statusOf(1)).isEqualTo(200);
       Thread.sleep(20);
@@ -123,18 +126,24 @@ class ConnectionReuseTest {
   @ValueSource(strings = {"http", "h2c"})
   void aConnectionInUseStillEndsAndCostsNoCheck(String scheme) {
     Duration ample = Duration.ofMinutes(1);
-    var options = new Endpoint.Options(10, ample, ample, 1024, null);
+    var options =
+        new WebClientTransport.Options(10, ample, ample, Duration.ofMillis(50), 1024, null);
     try (var validator = new StubValidator();
-        var loops = new EventLoops("gateway", 1);
-        var endpoint =
-            new Endpoint(
-                ValidatorUrl.parse(validator.url(scheme)), options, loops, Duration.ofMillis(50))) {
+        var loops = new EventLoops("gateway", 1)) {
+      var transport =
+          new WebClientTransport(
+              ValidatorUrl.parse(validator.url(scheme)),
+              List.of(InetAddress.getLoopbackAddress()),
+              options,
+              loops);
       Scheduler loop = loops.schedulerOf(loops.group().next());
       await()
           .until(
               () -> {
                 Outcome outcome =
-                    Mono.defer(() -> endpoint.check(call(loop))).subscribeOn(loop).block();
+                    Mono.defer(() -> transport.send(Attempt.start(call(loop), "v")))
+                        .subscribeOn(loop)
+                        .block();
                 assertThat(outcome).isInstanceOf(Outcome.Answered.class);
                 return validator.connections() >= 3;
               });

@@ -42,7 +42,10 @@ class RecyclingTest {
             new StubValidator(
                 server -> server.http2Settings(spec -> spec.maxHeaderListSize(2048)));
         var gateway =
-            new TestGateway("validator.urls=" + validator.url("h2c"), "fallback.body={}")) {
+            new TestGateway(
+                "validator.urls=" + validator.url("h2c"),
+                "fallback.body={}",
+                "fallback.status=200")) {
       TestGateway.assertProblem(gateway.post("{}", "x-big", "h".repeat(4096)), 400, "bad-request");
       assertThat(gateway.post("ordinary").body()).isEqualTo("ordinary");
     }

@@ -3,7 +3,8 @@ package dev.checkgate.tools.simulator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.checkgate.check.BodyBudget;
+import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.check.RefusedException;
 import dev.checkgate.io.BodyReader;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.io.FlushBatcher;
@@ -27,7 +28,7 @@ import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 import tools.jackson.core.JacksonException;
 
-/** The simulated validator's server: HTTP/1.1 and h2c on one port, in the stand's format. */
+/** The simulated validator's server: HTTP/1.1 and h2c on one port, answering with an envelope. */
 public final class Simulator implements AutoCloseable {
   private static final int MAX_BODY = 16 << 20;
 
@@ -40,7 +41,7 @@ public final class Simulator implements AutoCloseable {
 
   // One loop, so the pool needs no locks.
   private final EventLoops loops = new EventLoops("simulator", 1);
-  private final BodyBudget memory = new BodyBudget(Runtime.getRuntime().maxMemory() / 4);
+  private final MemoryBudget memory = new MemoryBudget(Runtime.getRuntime().maxMemory() / 4);
   private final ChannelGroup connections = new DefaultChannelGroup(loops.group().next());
   private final String name;
   private final Behaviour behaviour;
@@ -85,19 +86,20 @@ public final class Simulator implements AutoCloseable {
               ? new Reply(200, "text/plain", "ok".getBytes(UTF_8))
               : Reply.error(405, "checks are posted"));
     }
-    return Mono.using(memory::open, account -> read(request, account), BodyBudget.Account::close)
+    return Mono.using(memory::open, account -> read(request, account), MemoryBudget.Account::close)
         .map(EnvelopeFormat::requestId)
         .flatMap(this::check)
         .onErrorReturn(JacksonException.class, Reply.error(400, "the body is not JSON"))
         .onErrorResume(
-            BodyReader.Rejected.class,
+            RefusedException.class,
             rejected ->
                 Mono.just(
                     Reply.error(
-                        rejected.refusal().reason().status(), rejected.refusal().detail())));
+                        rejected.refusal().cause().reason().status(),
+                        rejected.refusal().detail())));
   }
 
-  private static Mono<byte[]> read(HttpServerRequest request, BodyBudget.Account account) {
+  private static Mono<byte[]> read(HttpServerRequest request, MemoryBudget.Account account) {
     var buffers = new NettyDataBufferFactory(ByteBufAllocator.DEFAULT);
     return BodyReader.collect(request.receive().retain().map(buffers::wrap), -1, MAX_BODY, account);
   }

@@ -1,0 +1,111 @@
+package dev.checkgate.admission;
+
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
+import dev.checkgate.check.Checker;
+import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Health;
+import dev.checkgate.check.Outcome;
+import io.github.resilience4j.bulkhead.BulkheadFullException;
+import java.time.Duration;
+import reactor.core.publisher.Mono;
+
+/**
+ * Takes a check through Resilience4j's bulkhead operator. If that refuses, the check waits briefly
+ * and tries again. What happens to the checks inside teaches the limit.
+ */
+public final class BulkheadStage implements Checker {
+  private final Permits permits;
+  private final WaitQueue queue;
+  private final long maxWaitNanos;
+  private final Outcome.Source protects;
+  private final Checker next;
+
+  /** Until this time permits count as scarce, because a check has just found none. */
+  private volatile long scarceUntil = Long.MIN_VALUE;
+
+  /**
+   * @param protects whose answers the limit learns from
+   */
+  public BulkheadStage(
+      Permits permits, WaitQueue queue, Duration maxWait, Outcome.Source protects, Checker next) {
+    this.permits = permits;
+    this.queue = queue;
+    this.maxWaitNanos = maxWait.toNanos();
+    this.protects = protects;
+    this.next = next;
+  }
+
+  @Override
+  public Mono<Outcome> check(Call call) {
+    return Mono.defer(
+        () -> {
+          long now = call.deadline().now();
+          return now < scarceUntil && isHopeless(call.deadline())
+              ? Mono.just(Cause.SHORT_DEADLINE.refusal())
+              : tryBulkhead(call, now + maxWaitNanos, false);
+        });
+  }
+
+  private Mono<Outcome> tryBulkhead(Call call, long waitUntil, boolean woken) {
+    permits.withholdSurplus();
+    return Mono.defer(() -> withPermit(call))
+        .transform(permits.operator())
+        .doFinally(signal -> queue.wakeNext())
+        .onErrorResume(BulkheadFullException.class, full -> waitForPermit(call, waitUntil, woken));
+  }
+
+  private Mono<Outcome> withPermit(Call call) {
+    long admittedAt = call.deadline().now();
+    int inFlight = permits.inFlight();
+    queue.wakeNext(); // More than one permit may have come free.
+    return next.check(call)
+        .doOnNext(
+            outcome -> {
+              if (showsLoad(outcome)) {
+                permits.record(outcome.health(), admittedAt, inFlight, call.deadline().now());
+              }
+            });
+  }
+
+  private Mono<Outcome> waitForPermit(Call call, long waitUntil, boolean woken) {
+    Deadline deadline = call.deadline();
+    if (isHopeless(deadline)) {
+      return Mono.just(Cause.SHORT_DEADLINE.refusal());
+    }
+    long now = deadline.now();
+    scarceUntil = now + deadline.slaNanos();
+    permits.reached(now);
+    // That lifts a limit which has long been unused.
+    if (permits.hasFree()) {
+      return tryBulkhead(call, waitUntil, woken);
+    }
+    long nanos = Math.min(waitUntil - now, spareNanos(deadline));
+    return nanos <= 0
+        ? refuse()
+        : queue
+            .await(call, nanos, woken)
+            .flatMap(free -> free ? tryBulkhead(call, waitUntil, true) : refuse());
+  }
+
+  /** Such a check would give up its permit early, and leave the validator its work all the same. */
+  private boolean isHopeless(Deadline deadline) {
+    return deadline.shortenedByCaller() && spareNanos(deadline) <= 0;
+  }
+
+  private long spareNanos(Deadline deadline) {
+    return deadline.remaining() - permits.neededNanos();
+  }
+
+  /** Less load cures no error, and a blocking check's answer says nothing about a validator. */
+  private boolean showsLoad(Outcome outcome) {
+    return outcome.health() != Health.UNKNOWN
+        && outcome.health() != Health.FAILED
+        && !(outcome instanceof Outcome.Answered answer && answer.source() != protects);
+  }
+
+  private Mono<Outcome> refuse() {
+    Cause lowered = protects == Outcome.Source.VALIDATOR ? Cause.LIMIT : Cause.BLOCKING_FULL;
+    return Mono.just((permits.limit() < permits.ceiling() ? lowered : Cause.CEILING).refusal());
+  }
+}

@@ -1,0 +1,140 @@
+package dev.checkgate.check;
+
+import static dev.checkgate.check.Cause.FallbackRule.ALWAYS;
+import static dev.checkgate.check.Cause.FallbackRule.NEVER;
+import static dev.checkgate.check.Cause.FallbackRule.WITH_FULL_SLA;
+import static dev.checkgate.check.Cause.Party.CALLER;
+import static dev.checkgate.check.Cause.Party.GATEWAY;
+import static dev.checkgate.check.Cause.Party.VALIDATOR;
+import static dev.checkgate.check.Health.FAILED;
+import static dev.checkgate.check.Health.TIMED_OUT;
+import static dev.checkgate.check.Health.UNKNOWN;
+import static dev.checkgate.check.Reason.BAD_REQUEST;
+import static dev.checkgate.check.Reason.BODY_TOO_LARGE;
+import static dev.checkgate.check.Reason.CHECK_FAILED;
+import static dev.checkgate.check.Reason.METHOD_NOT_ALLOWED;
+import static dev.checkgate.check.Reason.NOT_FOUND;
+import static dev.checkgate.check.Reason.OVERLOADED;
+import static dev.checkgate.check.Reason.RATE_LIMITED;
+import static dev.checkgate.check.Reason.TIMEOUT;
+import static dev.checkgate.check.Reason.UPLOAD_TIMEOUT;
+import static dev.checkgate.check.Reason.VALIDATOR_BROKEN;
+import static dev.checkgate.check.Reason.VALIDATOR_DOWN;
+import static dev.checkgate.check.Reason.VALIDATOR_UNREACHABLE;
+
+import java.util.Locale;
+
+/**
+ * Why a check was refused. The place that refuses names the cause, and everything that follows from
+ * it is in this table: what the caller is told, who is to blame, what the limit and the breakers
+ * learn, and whether the fallback may stand in. The labels are public.
+ */
+public enum Cause {
+  // The request itself.
+  UNKNOWN_PATH(NOT_FOUND, CALLER, UNKNOWN, NEVER, "Checks are not posted to this path."),
+  WRONG_METHOD(METHOD_NOT_ALLOWED, CALLER, UNKNOWN, NEVER, "Checks are sent with POST."),
+  BAD_HEADERS(BAD_REQUEST, CALLER, UNKNOWN, NEVER, "The headers are malformed or too many."),
+  BAD_BODY(BAD_REQUEST, CALLER, UNKNOWN, NEVER, "The body was cut off or malformed."),
+  LARGE_BODY(BODY_TOO_LARGE, CALLER, UNKNOWN, NEVER, "The body is too large."),
+  SLOW_UPLOAD(UPLOAD_TIMEOUT, CALLER, UNKNOWN, NEVER, "The body did not arrive in time."),
+  SHORT_DEADLINE(TIMEOUT, CALLER, UNKNOWN, NEVER, "The caller's deadline is too short to meet."),
+  RATE_LIMIT(RATE_LIMITED, CALLER, UNKNOWN, NEVER, "The gateway is over its rate limit."),
+
+  // The gateway's own resources. A caller can use up memory by the size of a body.
+  CPU(OVERLOADED, GATEWAY, UNKNOWN, WITH_FULL_SLA, "The gateway is short of CPU."),
+  MEMORY(OVERLOADED, GATEWAY, UNKNOWN, NEVER, "The gateway has no memory left for this body."),
+  DESCRIPTORS(OVERLOADED, GATEWAY, UNKNOWN, WITH_FULL_SLA, "The gateway cannot open a socket."),
+  CEILING(OVERLOADED, GATEWAY, UNKNOWN, WITH_FULL_SLA, "The gateway's bulkhead is full."),
+  LATE_START(TIMEOUT, GATEWAY, TIMED_OUT, WITH_FULL_SLA, "Too little time was left for the call."),
+  BUG(CHECK_FAILED, GATEWAY, UNKNOWN, NEVER, "The gateway failed."),
+
+  // A blocking check that did not finish might have denied, so these all fail closed.
+  BLOCKING_FULL(OVERLOADED, GATEWAY, UNKNOWN, NEVER, "The blocking check cannot take more."),
+  BLOCKING_TIMEOUT(TIMEOUT, GATEWAY, TIMED_OUT, NEVER, "The blocking check did not end in time."),
+  BLOCKING_ERROR(CHECK_FAILED, GATEWAY, UNKNOWN, NEVER, "The blocking check failed."),
+  NO_VALIDATOR(
+      CHECK_FAILED,
+      GATEWAY,
+      UNKNOWN,
+      NEVER,
+      "The blocking check gave no answer, and there is no validator."),
+
+  // The validator did not get the check.
+  LIMIT(OVERLOADED, VALIDATOR, UNKNOWN, WITH_FULL_SLA, "The validator cannot take more."),
+  BREAKER_OPEN(VALIDATOR_DOWN, VALIDATOR, UNKNOWN, ALWAYS, "No validator is answering."),
+  NO_CONNECTION(VALIDATOR_UNREACHABLE, VALIDATOR, FAILED, ALWAYS, "No connection could be made."),
+  /** Servers recycle connections as routine, so this is no mark against one. */
+  CONNECTION_CLOSED(
+      VALIDATOR_UNREACHABLE, VALIDATOR, UNKNOWN, ALWAYS, "The validator did not take the check."),
+  STREAM_REFUSED(
+      VALIDATOR_UNREACHABLE,
+      VALIDATOR,
+      Health.OVERLOADED,
+      ALWAYS,
+      "The validator refused the check."),
+
+  // The validator may have got the check.
+  NO_ANSWER(TIMEOUT, VALIDATOR, TIMED_OUT, WITH_FULL_SLA, "No answer came in time."),
+  BROKEN_ANSWER(
+      VALIDATOR_BROKEN, VALIDATOR, FAILED, WITH_FULL_SLA, "The answer was cut off or malformed."),
+  /** An answer came and may have been a rejection, and a caller may be able to provoke this. */
+  UNUSABLE_ANSWER(VALIDATOR_BROKEN, VALIDATOR, UNKNOWN, NEVER, "The answer cannot be passed on.");
+
+  /** Who is to blame. */
+  public enum Party {
+    CALLER,
+    GATEWAY,
+    VALIDATOR
+  }
+
+  /** When the fallback may stand in. It may approve, so no caller must be able to choose it. */
+  public enum FallbackRule {
+    NEVER,
+    /** Not for a caller who shortened the deadline, which makes this cause more likely. */
+    WITH_FULL_SLA,
+    ALWAYS
+  }
+
+  private final Reason reason;
+  private final Party party;
+  private final Health health;
+  private final FallbackRule fallback;
+  private final String detail;
+  private final String label = name().toLowerCase(Locale.ROOT).replace('_', '-');
+
+  Cause(Reason reason, Party party, Health health, FallbackRule fallback, String detail) {
+    this.reason = reason;
+    this.party = party;
+    this.health = health;
+    this.fallback = fallback;
+    this.detail = detail;
+  }
+
+  public Outcome.Refused refusal() {
+    return refusal(detail);
+  }
+
+  public Outcome.Refused refusal(String moreExactDetail) {
+    return new Outcome.Refused(this, moreExactDetail);
+  }
+
+  public Reason reason() {
+    return reason;
+  }
+
+  public Party party() {
+    return party;
+  }
+
+  public Health health() {
+    return health;
+  }
+
+  public FallbackRule fallback() {
+    return fallback;
+  }
+
+  public String label() {
+    return label;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.checkgate.check;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The one bound on the bytes held for requests and answers. */
+public final class MemoryBudget {
+  /** A check that holds more than this is large, and may not use the budget's last quarter. */
+  public static final int ORDINARY_BYTES = 64 * 1024;
+
+  private final long capacity;
+  private final AtomicLong held = new AtomicLong();
+
+  public MemoryBudget(long capacity) {
+    this.capacity = capacity;
+  }
+
+  public Account open() {
+    return new Account();
+  }
+
+  public long held() {
+    return held.get();
+  }
+
+  public long capacity() {
+    return capacity;
+  }
+
+  /** Whether slow uploads should give their bytes back. */
+  public boolean isTight() {
+    return held.get() > capacity / 2;
+  }
+
+  /** One check's share of the budget, used on that check's loop. */
+  public final class Account {
+    private long charged;
+    private boolean closed;
+
+    private Account() {}
+
+    public boolean tryCharge(long bytes) {
+      if (closed) {
+        return false;
+      }
+      long ceiling = charged + bytes > ORDINARY_BYTES ? capacity - capacity / 4 : capacity;
+      long before;
+      do {
+        before = held.get();
+        if (before + bytes > ceiling) {
+          return false;
+        }
+      } while (!held.compareAndSet(before, before + bytes));
+      charged += bytes;
+      return true;
+    }
+
+    /** Gives everything back. Closing twice is harmless. */
+    public void close() {
+      closed = true;
+      held.addAndGet(-charged);
+      charged = 0;
+    }
+  }
+}

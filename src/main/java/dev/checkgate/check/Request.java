@@ -1,0 +1,39 @@
+package dev.checkgate.check;
+
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.ReadOnlyHttpHeaders;
+import io.netty.util.AsciiString;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a caller sent, as a validator is to receive it.
+ *
+ * @param path as the caller wrote it, still encoded
+ * @param query likewise
+ * @param headers the end-to-end headers, in Netty's type so that no hop converts them
+ */
+public record Request(
+    String id,
+    HttpMethod method,
+    String path,
+    @Nullable String query,
+    ReadOnlyHttpHeaders headers,
+    byte[] body) {
+
+  /** A copy in which this header replaces any of the same name. */
+  public Request withHeader(CharSequence name, CharSequence value) {
+    List<CharSequence> pairs = new ArrayList<>();
+    for (var entries = headers.iteratorCharSequence(); entries.hasNext(); ) {
+      var entry = entries.next();
+      if (!AsciiString.contentEqualsIgnoreCase(entry.getKey(), name)) {
+        Collections.addAll(pairs, entry.getKey(), entry.getValue());
+      }
+    }
+    Collections.addAll(pairs, name, value);
+    var changed = new ReadOnlyHttpHeaders(false, pairs.toArray(CharSequence[]::new));
+    return new Request(id, method, path, query, changed, body);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.checkgate.config;
+
+import dev.checkgate.server.CheckHandler;
+import dev.checkgate.server.Readiness;
+import dev.checkgate.server.TrafficServer;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** At shutdown, serves on while balancers notice the 503, and then answers what was accepted. */
+final class Drain implements SmartLifecycle {
+  private static final Logger log = LoggerFactory.getLogger(Drain.class);
+
+  /** Time for a request that was already on the wire when the port closed to arrive. */
+  private static final Duration IN_TRANSIT = Duration.ofMillis(200);
+
+  private final CheckgateProperties properties;
+  private final TrafficServer server;
+  private final CheckHandler handler;
+  private final Readiness readiness;
+  private volatile boolean running;
+
+  Drain(
+      CheckgateProperties properties,
+      TrafficServer server,
+      CheckHandler handler,
+      Readiness readiness) {
+    this.properties = properties;
+    this.server = server;
+    this.handler = handler;
+    this.readiness = readiness;
+  }
+
+  @Override
+  public void start() {
+    running = true;
+  }
+
+  @Override
+  public void stop() {
+    readiness.enter(Readiness.Phase.DRAINING);
+    log.info("Draining for {} ms", properties.drain().toMillis());
+    Mono.delay(properties.drain()).block();
+    server.stopTakingWork();
+    // The longest exchange: a slow upload, the check, and a slow reader.
+    Duration longest = properties.uploadTimeout().multipliedBy(2).plus(properties.sla());
+    Flux.interval(IN_TRANSIT, Duration.ofMillis(20))
+        .takeUntil(tick -> handler.openExchanges() == 0)
+        .take(longest)
+        .blockLast();
+    running = false;
+    log.info("Stopped");
+  }
+
+  @Override
+  public boolean isRunning() {
+    return running;
+  }
+}

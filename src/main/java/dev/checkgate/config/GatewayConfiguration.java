@@ -1,0 +1,86 @@
+package dev.checkgate.config;
+
+import dev.checkgate.check.CheckListener;
+import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.io.EventLoops;
+import dev.checkgate.route.Route;
+import dev.checkgate.server.CheckHandler;
+import dev.checkgate.server.Readiness;
+import dev.checkgate.server.TrafficServer;
+import java.util.List;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.PropertySource;
+
+/** One gateway, from its settings to its traffic port. It needs event loops and SSL bundles. */
+@Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(CheckgateProperties.class)
+@Import({GroupConfiguration.class, RouteConfiguration.class, TelemetryConfiguration.class})
+public class GatewayConfiguration {
+
+  /**
+   * A context for one more gateway, on loops that belong to someone else. It is not yet refreshed.
+   */
+  public static AnnotationConfigApplicationContext context(
+      List<PropertySource<?>> sources, EventLoops loops, SslBundles bundles) {
+    var environment = new AbstractEnvironment() {};
+    sources.forEach(environment.getPropertySources()::addLast);
+    ConfigurationPropertySources.attach(environment);
+    var context = new AnnotationConfigApplicationContext();
+    context.setEnvironment(environment);
+    context.getBeanFactory().registerSingleton("eventLoops", loops);
+    context.getBeanFactory().registerSingleton("sslBundles", bundles);
+    context.register(GatewayConfiguration.class);
+    return context;
+  }
+
+  @Bean
+  Settings settings(
+      CheckgateProperties properties, ConfigurableEnvironment environment, SslBundles bundles) {
+    return Settings.of(properties, environment, bundles);
+  }
+
+  @Bean
+  MemoryBudget memoryBudget() {
+    return new MemoryBudget(CheckgateProperties.bodyBudgetBytes());
+  }
+
+  @Bean
+  Readiness readiness() {
+    return new Readiness();
+  }
+
+  @Bean
+  CheckHandler checkHandler(
+      Settings settings,
+      Route route,
+      EventLoops loops,
+      MemoryBudget memory,
+      List<CheckListener> listeners,
+      Readiness readiness) {
+    return new CheckHandler(
+        route, settings.properties().uploadTimeout(), loops, memory, listeners, readiness);
+  }
+
+  @Bean
+  TrafficServer trafficServer(
+      Settings settings, EventLoops loops, MemoryBudget memory, CheckHandler handler) {
+    var options =
+        new TrafficServer.Options(
+            settings.ports().traffic(),
+            settings.properties().bulkhead().maxConcurrent(),
+            settings.properties().uploadTimeout(),
+            settings.ports().maxHeaderBytes(),
+            settings.ports().idleTimeout(),
+            settings.tls().callers());
+    return Ports.listen(
+        "server.port or LISTEN_ADDR", () -> new TrafficServer(options, loops, memory, handler));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.checkgate.route;
+
+import dev.checkgate.admission.BulkheadStage;
+import dev.checkgate.admission.CpuGuard;
+import dev.checkgate.admission.RateLimit;
+import dev.checkgate.blocking.BlockingRunner;
+import dev.checkgate.blocking.BlockingStage;
+import dev.checkgate.check.Checker;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Response;
+import dev.checkgate.group.Balancer;
+import dev.checkgate.group.BreakerStage;
+import dev.checkgate.group.Group;
+import dev.checkgate.group.Resend;
+import dev.checkgate.group.Sender;
+import dev.checkgate.group.Timeout;
+import io.github.resilience4j.ratelimiter.RateLimiter;
+import java.time.Duration;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * Everything that happens to a check between its upload and its reply. {@link #assemble} is the
+ * place to start reading. {@code ServerExchange} calls the first stage, and the last one calls
+ * {@code WebClientTransport}.
+ *
+ * @param fallback null unless the operator gave one
+ * @param behindNanos how far an event loop is behind with its work
+ * @param envelopeName the instance's name in an envelope; null if answers pass through
+ * @param blockingCheck null unless a plug-in is loaded
+ */
+public record Stages(
+    @Nullable Response fallback,
+    ToLongFunction<Scheduler> behindNanos,
+    RateLimiter rateLimiter,
+    @Nullable String envelopeName,
+    Duration maxWait,
+    @Nullable BlockingRunner blockingCheck,
+    boolean idempotent,
+    Group group) {
+
+  /** The stages, in the order that a check meets them. */
+  public Checker assemble() {
+    return Chain.start()
+        // Stands in for refusals by the stages below, unless that would skip a blocking check.
+        .<Checker>then(next -> blockingCheck == null ? withFallback(next) : next)
+        // The cheapest refusal comes first, and uses up no quota.
+        .<Checker>then(next -> new CpuGuard(behindNanos, next))
+        // A check over the quota must not take a place in the wait queue.
+        .<Checker>then(next -> new RateLimit(rateLimiter, next))
+        // Above the bulkhead, so that its in_flight_peak counts waiting checks too.
+        .<Checker>then(next -> envelopeName == null ? next : new Envelope(envelopeName, next))
+        // Takes a permit under the adaptive limit, and waits briefly if there is none.
+        .<Checker>then(
+            next -> new BulkheadStage(group.permits(), group.queue(), maxWait, lastAsked(), next))
+        // Inside the bulkhead, which thereby bounds blocking work as well.
+        .<Checker>then(
+            next ->
+                blockingCheck == null ? next : new BlockingStage(blockingCheck, withFallback(next)))
+        // Makes one attempt, or more if that is safe. The stages below run once for each.
+        .<Balancer>then(
+            next ->
+                hasValidators() ? new Resend(group, idempotent, next) : BlockingStage.NO_VALIDATOR)
+        .<Sender>then(next -> new Balancer(group, next))
+        .<Sender>then(next -> new BreakerStage(group, next))
+        // Inside the breaker, which would otherwise see only a cancel.
+        .<Sender>then(Timeout::new)
+        // WebClient.
+        .endingIn((member, attempt) -> member.transport().send(attempt));
+  }
+
+  private Checker withFallback(Checker next) {
+    return fallback == null ? next : new Fallback(fallback, next);
+  }
+
+  private Outcome.Source lastAsked() {
+    return hasValidators() ? Outcome.Source.VALIDATOR : Outcome.Source.BLOCKING_CHECK;
+  }
+
+  private boolean hasValidators() {
+    return !group.members().isEmpty();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.checkgate.telemetry;
+
+import dev.checkgate.group.Group;
+import dev.checkgate.group.Member;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** The state of a group: its permits, its wait queue and each validator. */
+public final class GroupMetrics implements MeterBinder {
+  private record ForEachMember(MultiGauge gauge, ToDoubleFunction<Member> value) {}
+
+  private final Group group;
+  private final List<ForEachMember> perMember = new ArrayList<>();
+
+  public GroupMetrics(Group group) {
+    this.group = group;
+  }
+
+  @Override
+  public synchronized void bindTo(MeterRegistry registry) {
+    var gauges = new GaugeSet(registry);
+    gauges.add("in.flight", "Checks that hold a permit", group.permits()::inFlight);
+    gauges.add("limit", "The adaptive limit on checks in flight", group.permits()::limit);
+    gauges.add("limit.ceiling", "The highest that the limit can be", group.permits()::ceiling);
+    gauges.add("waiting", "Checks that wait for a permit", group.queue()::size);
+    FunctionCounter.builder("checkgate.resends", group, Group::resends)
+        .description("Checks sent again")
+        .register(registry);
+    add(registry, "up", "1 while the breaker is closed", member -> member.isUp() ? 1 : 0);
+    add(registry, "in.flight", "Calls under way", Member::outstanding);
+    add(registry, "latency.seconds", "A moving average", member -> member.latencyNanos() / 1e9);
+    membersChanged();
+  }
+
+  private void add(
+      MeterRegistry registry, String name, String description, ToDoubleFunction<Member> value) {
+    var gauge =
+        MultiGauge.builder("checkgate.validator." + name)
+            .description(description)
+            .register(registry);
+    perMember.add(new ForEachMember(gauge, value));
+  }
+
+  /** Adds the series of new validators, and removes those of the ones that have gone. */
+  public synchronized void membersChanged() {
+    for (ForEachMember each : perMember) {
+      each.gauge()
+          .register(
+              group.members().stream()
+                  .<MultiGauge.Row<?>>map(
+                      member -> MultiGauge.Row.of(tags(member), member, each.value()))
+                  .toList(),
+              true);
+    }
+  }
+
+  private static Tags tags(Member member) {
+    return Tags.of("validator", member.name(), "address", member.address());
+  }
+}

@@ -1,0 +1,39 @@
+package dev.checkgate.transport;
+
+import dev.checkgate.io.LogThrottle;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Callers are not told why a connection failed, so the log is, now and then. */
+final class FaultLog {
+  private static final Logger log = LoggerFactory.getLogger(FaultLog.class);
+
+  private final String validator;
+  private final LogThrottle throttle = new LogThrottle();
+
+  FaultLog(String validator) {
+    this.validator = validator;
+  }
+
+  void unreachable(Throwable failure) {
+    report("is unreachable", NestedExceptionUtils.getMostSpecificCause(failure).toString());
+  }
+
+  void noSocket(Throwable failure) {
+    report(
+        "cannot be called, because the gateway cannot open a socket",
+        NestedExceptionUtils.getMostSpecificCause(failure).toString());
+  }
+
+  /** Names only the class: the message of a decoding error can quote the answer. */
+  void broken(Throwable failure) {
+    report("broke off an exchange", failure.getClass().getName());
+  }
+
+  private void report(String what, String cause) {
+    if (throttle.isDue(System.nanoTime())) {
+      log.warn("Validator {} {}: {}", validator, what, cause);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.checkgate.transport;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.checkgate.check.Attempt;
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.RefusedException;
+import dev.checkgate.check.Request;
+import dev.checkgate.check.Response;
+import dev.checkgate.check.Transport;
+import dev.checkgate.io.BodyReader;
+import dev.checkgate.io.EventLoops;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpHeadersFactory;
+import io.netty.handler.ssl.SslContext;
+import io.netty.util.AsciiString;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ExchangeStrategies;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * Sends checks to one validator through WebClient. Bodies are opaque bytes both ways. Each event
+ * loop has a WebClient and a {@link ConnectionPool} of its own, so a check never changes threads.
+ */
+public final class WebClientTransport implements Transport {
+  private static final AsciiString TIMEOUT_MS = AsciiString.cached("x-timeout-ms");
+
+  /** The server's codec has validated whatever is copied. */
+  private static final HttpHeadersFactory UNCHECKED =
+      DefaultHttpHeadersFactory.headersFactory().withValidation(false);
+
+  /**
+   * What the pools and limits are sized from.
+   *
+   * @param tls null unless the URL is https
+   */
+  public record Options(
+      int maxConcurrent,
+      Duration timeout,
+      Duration idleTimeout,
+      Duration maxLife,
+      int maxBody,
+      @Nullable SslContext tls) {
+    /** Connections end, so that new instances behind one address get their share. */
+    public static final Duration MAX_LIFE = Duration.ofSeconds(60);
+  }
+
+  private final ValidatorUrl url;
+  private final int maxBody;
+  private final FaultLog faults;
+  private final List<ConnectionPool> pools = new ArrayList<>();
+  private final IdentityHashMap<Scheduler, WebClient> clients = new IdentityHashMap<>();
+
+  /**
+   * @param addresses those of one machine, in the order to try them
+   */
+  public WebClientTransport(
+      ValidatorUrl url, List<InetAddress> addresses, Options options, EventLoops loops) {
+    this.url = url;
+    this.maxBody = options.maxBody();
+    this.faults = new FaultLog(url.name());
+    var rules = new ConnectionRules(url.name(), options, loops.count(), System::nanoTime);
+    loops.forEach(
+        (loop, scheduler) -> {
+          var dialer = new Dialer(url, addresses, options, loop, faults);
+          var pool =
+              new ConnectionPool(dialer, rules, loop, url.scheme() != ValidatorUrl.Scheme.HTTP);
+          pools.add(pool);
+          clients.put(
+              scheduler,
+              WebClient.builder()
+                  .clientConnector(pool)
+                  .exchangeStrategies(ExchangeStrategies.empty().build())
+                  .build());
+        });
+  }
+
+  @Override
+  public Mono<Outcome> send(Attempt attempt) {
+    Call call = attempt.call();
+    return Objects.requireNonNull(clients.get(call.deadline().loop()))
+        .method(org.springframework.http.HttpMethod.valueOf(call.request().method().name()))
+        .uri(url.with(call.request().query()))
+        .body((request, codecs) -> write(attempt, request.getNativeRequest()))
+        // Not exchangeToMono, which subscribes to the finished body a second time.
+        .exchangeToFlux(response -> read(call, response).flux())
+        .next()
+        .onErrorResume(error -> Mono.just(refusalFor(error)));
+  }
+
+  /** Runs once the check has a connection, so the time that the validator is told is exact. */
+  private Mono<Void> write(Attempt attempt, ClientExchange exchange) {
+    Request request = attempt.call().request();
+    HttpHeaders headers = UNCHECKED.newHeaders();
+    for (var entries = request.headers().iteratorCharSequence(); entries.hasNext(); ) {
+      var entry = entries.next();
+      headers.add(entry.getKey(), entry.getValue());
+    }
+    headers.setInt(TIMEOUT_MS, (int) Math.max(1, NANOSECONDS.toMillis(attempt.remaining())));
+    exchange.write(headers, Unpooled.wrappedBuffer(request.body()));
+    return Mono.empty();
+  }
+
+  private Mono<Outcome> read(Call call, ClientResponse response) {
+    ClientExchange.Answer answer =
+        response.body((message, codecs) -> (ClientExchange.Answer) message);
+    return BodyReader.collect(answer.getBody(), answer.declaredLength(), maxBody, call.memory())
+        .<Outcome>map(
+            body -> {
+              var whole = new Response(answer.status(), answer.headers(), body);
+              return new Outcome.Answered(
+                  whole, call.protocol().classify(whole), Outcome.Source.VALIDATOR);
+            })
+        // Left open, WebClient would read a refused answer to its end before reporting it.
+        .doOnError(refused -> answer.exchange().cancel());
+  }
+
+  private Outcome refusalFor(Throwable error) {
+    Throwable cause = NestedExceptionUtils.getMostSpecificCause(error);
+    if (cause instanceof RefusedException refused) {
+      return refused.refusal().cause() == Cause.LARGE_BODY
+          ? Cause.UNUSABLE_ANSWER.refusal("The answer was too large.")
+          : refused.refusal();
+    }
+    faults.broken(cause);
+    return Cause.BROKEN_ANSWER.refusal();
+  }
+
+  @Override
+  public void retire() {
+    pools.forEach(ConnectionPool::retire);
+  }
+}

@@ -1,0 +1,126 @@
+package dev.checkgate.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.checkgate.support.TestSettings;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SettingsTest {
+  private static Settings read(String key, String value) {
+    Map<String, Object> properties =
+        new HashMap<>(Map.of("checkgate.validator.urls", "http://v/x"));
+    properties.put(key, value);
+    return TestSettings.of(properties);
+  }
+
+  @Test
+  void defaultsAreTheContracts() {
+    Settings setup = read("unrelated.key", "1");
+    CheckgateProperties settings = setup.properties();
+    assertThat(settings.sla()).hasMillis(300);
+    assertThat(settings.timeout()).hasMillis(250);
+    assertThat(settings.bulkhead().maxConcurrent()).isEqualTo(2000);
+    assertThat(settings.bulkhead().adaptive()).isTrue();
+    assertThat(settings.maxWait()).hasMillis(50);
+    assertThat(settings.rateLimit().perSecond()).isEqualTo(10_000);
+    assertThat(settings.maxBodyBytes()).isEqualTo(1 << 20);
+    assertThat(settings.fallback().body()).isNull();
+    assertThat(setup.ports().traffic()).isEqualTo(new InetSocketAddress(9000));
+    assertThat(setup.ports().management())
+        .isEqualTo(new InetSocketAddress(InetAddress.getLoopbackAddress(), 9001));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          checkgate.bulkhead.max-concurent  | 5                 | Did you mean checkgate.bulkhead.max-concurrent?
+          checkgate.bulkhed.max-wait        | 5                 | Did you mean checkgate.bulkhead.max-wait?
+          checkgate.validator.url           | http://v          | Did you mean checkgate.validator.urls?
+          checkgate.validator               | http://v          | is not a setting
+          checkgate.fallback.body.verdict   | review            | single quotes
+          checkgate.validator.timeout       | 2s                | is above checkgate.sla (300ms)
+          checkgate.validator.timeout       | 0.25s             | must be a time such as 250ms
+          checkgate.sla                     | 5ms               | must be from 11ms
+          checkgate.bulkhead.max-wait       | 300ms             | uses up checkgate.sla
+          checkgate.bulkhead.max-concurrent | 0                 | must be from 1
+          checkgate.bulkhead.max-concurrent | 2,000             | must be a whole number
+          checkgate.rate-limit.per-second   | -1                | must be from 1
+          checkgate.max-body                | 1GB               | this heap allows
+          checkgate.response                | wrapped           | passthrough or envelope
+          checkgate.path                    | check             | starts with a slash
+          checkgate.fallback.status         | 200               | needs checkgate.fallback.body
+          checkgate.validator.urls          | validator:8080    | must start with http://
+          checkgate.validator.urls          | http://u:secret@v | holds a user name
+          checkgate.validator.urls          | http://v:99999    | malformed host or port
+          checkgate.validator.urls          | http://v,http://v | entry 2 repeats
+          checkgate.validator.ssl-bundle    | ours              | no validator URL is https
+          server.ssl.bundle                 | missing           | 'missing'
+          server.port                       | http              | is not host:port
+          checkgate.fallback.body           | {}                | checkgate.fallback.status is required
+          LISTEN_ADDR                       | 9000              | is not host:port or :port
+          """)
+  void aMistakeNamesItsKeyAndCause(String key, String value, String cause) {
+    assertThatExceptionOfType(StartupException.class)
+        .isThrownBy(() -> read(key, value))
+        .withMessageContaining(key)
+        .withMessageContaining(cause)
+        .withMessageNotContaining("secret");
+  }
+
+  @Test
+  void keysMayBeSpelledInAnyOfSpringsWays() {
+    assertThat(
+            read("checkgate.bulkhead.maxConcurrent", "7").properties().bulkhead().maxConcurrent())
+        .isEqualTo(7);
+    assertThat(read("checkgate.max_body", "2KB").properties().maxBodyBytes()).isEqualTo(2048);
+    assertThat(read("checkgate.sla", "400").properties().sla()).hasMillis(400);
+    assertThat(
+            read("checkgate.validator.urls", " h2c://a_b/x , HTTP://[::1]:1 ")
+                .properties()
+                .validator()
+                .urls())
+        .hasSize(2);
+  }
+
+  @Test
+  void variablesAreReadAndKubernetesOwnAreLeftAlone() {
+    CheckgateProperties settings =
+        TestSettings.ofVariables(
+                Map.of(
+                    "CHECKGATE_VALIDATOR_URLS_0", "http://a/",
+                    "CHECKGATE_RATE_LIMIT_PER_SECOND", "5",
+                    "CHECKGATE_BULKHEAD_MAXCONCURRENT", "6",
+                    "CHECKGATE_PORT", "tcp://192.0.2.1:9000",
+                    "CHECKGATE_PORT_9000_TCP_ADDR", "192.0.2.1",
+                    "CHECKGATE_SERVICE_HOST", "192.0.2.1",
+                    "CHECKGATE_REDIS_PORT", "tcp://192.0.2.2:6379",
+                    "CHECKGATE_REDIS_SERVICE_PORT", "6379"))
+            .properties();
+    assertThat(settings.validator().urls()).containsExactly("http://a/");
+    assertThat(settings.rateLimit().perSecond()).isEqualTo(5);
+    assertThat(settings.bulkhead().maxConcurrent()).isEqualTo(6);
+  }
+
+  @Test
+  void aVariableThatSpringWouldPassOverIsRefused() {
+    assertThatExceptionOfType(StartupException.class)
+        .isThrownBy(() -> TestSettings.ofVariables(Map.of("CHECKGATE_RATE_LIMIT_PERSECOND", "5")))
+        .withMessageContaining("Did you mean CHECKGATE_RATE_LIMIT_PER_SECOND?");
+  }
+
+  @Test
+  void everySettingIsDocumented() throws Exception {
+    assertThat(Files.readString(Path.of("docs/settings.md"))).contains(UnknownKeys.known());
+  }
+}

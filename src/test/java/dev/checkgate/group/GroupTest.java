@@ -1,0 +1,213 @@
+package dev.checkgate.group;
+
+import static dev.checkgate.support.Calls.OK;
+import static dev.checkgate.support.Calls.call;
+import static dev.checkgate.support.Calls.status;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Cause;
+import dev.checkgate.check.Checker;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Transport;
+import dev.checkgate.limit.Limit;
+import dev.checkgate.limit.Reading;
+import dev.checkgate.support.Calls;
+import dev.checkgate.support.HeldChecker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
+import reactor.test.scheduler.VirtualTimeScheduler;
+
+/** Resend, balancer and breaker together. */
+class GroupTest {
+  private static final Outcome RECYCLED = Cause.CONNECTION_CLOSED.refusal();
+  private static final Outcome NO_CONNECTION = Cause.NO_CONNECTION.refusal();
+  private static final Outcome BROKEN = Cause.BROKEN_ANSWER.refusal();
+  private static final Outcome TIMED_OUT = Cause.NO_ANSWER.refusal();
+
+  private final VirtualTimeScheduler loop = VirtualTimeScheduler.create();
+  private final HeldChecker first = new HeldChecker();
+  private final HeldChecker second = new HeldChecker();
+  private final List<String> told = new ArrayList<>();
+  private boolean exhausted;
+  private Outcome scripted = OK;
+  private final Transport script = attempt -> Mono.just(scripted);
+  private Checker stages;
+
+  /** A limit that never moves, and that the test declares exhausted or not. */
+  private final class ScriptedLimit implements Limit {
+    @Override
+    public int limit() {
+      return 10_000;
+    }
+
+    @Override
+    public void reached(double now) {}
+
+    @Override
+    public void record(Reading call) {}
+
+    @Override
+    public boolean isExhausted(double now) {
+      return exhausted;
+    }
+
+    @Override
+    public void undoCutsSince(double failingSince) {
+      told.add("lost");
+    }
+  }
+
+  private Group group(boolean idempotent, Transport... transports) {
+    Group group = Calls.group(new ScriptedLimit(), transports);
+    stages = Calls.stages(group, idempotent);
+    return group;
+  }
+
+  private CompletableFuture<Outcome> send() {
+    return stages.check(call(loop)).toFuture();
+  }
+
+  /** Sends a check every millisecond, and returns whether the first validator is then up. */
+  private boolean isUpAfter(Group group, Outcome outcome, int millis) {
+    scripted = outcome;
+    for (int i = 0; i < millis; i++) {
+      send();
+      loop.advanceTimeBy(ofMillis(1));
+    }
+    return group.members().get(0).isUp();
+  }
+
+  @Test
+  void anUnsentCheckGoesToAnotherValidator() {
+    Group group = group(false, first, second);
+    CompletableFuture<Outcome> outcome = send();
+    first.end(0, NO_CONNECTION);
+    second.end(0, OK);
+    assertThat(outcome).isCompletedWithValue(OK);
+    assertThat(group.resends()).isOne();
+  }
+
+  @Test
+  void aCheckThatMayHaveArrivedIsResentOnlyIfIdempotent() {
+    group(false, first, second);
+    var once = send();
+    first.end(0, BROKEN);
+    assertThat(once).isCompletedWithValue(BROKEN);
+    assertThat(second.calls).isEmpty();
+
+    group(true, first, second);
+    var twice = send();
+    first.end(1, BROKEN);
+    second.end(0, OK);
+    assertThat(twice).isCompletedWithValue(OK);
+  }
+
+  @Test
+  void anAnswerIsNeverResent() {
+    Outcome error = status(500);
+    group(true, first, second);
+    var outcome = send();
+    first.end(0, error);
+    assertThat(outcome).isCompletedWithValue(error);
+  }
+
+  @Test
+  void aValidatorThatRefusesStreamsIsNotFavouredForItsSpeed() {
+    Outcome refused = Cause.STREAM_REFUSED.refusal();
+    Group group = group(false, script, second);
+    assertThat(isUpAfter(group, refused, 200)).isTrue();
+    assertThat(second.calls).hasSize(200);
+    assertThat(group.resends()).isLessThan(50);
+  }
+
+  @Test
+  void aThousandRecycledStreamsAtOnceCostNoCheck() {
+    group(false, first);
+    List<CompletableFuture<Outcome>> outcomes = new ArrayList<>();
+    for (int i = 0; i < 1000; i++) {
+      outcomes.add(send());
+    }
+    for (int i = 0; i < 2000; i++) {
+      first.end(i, i < 1000 ? RECYCLED : OK);
+    }
+    assertThat(outcomes).allSatisfy(outcome -> assertThat(outcome).isCompletedWithValue(OK));
+  }
+
+  @Test
+  void nothingIsResentAfterTheDeadline() {
+    group(true, first);
+    Call call = call(loop);
+    loop.advanceTimeBy(ofMillis(50));
+    var outcome = stages.check(call).toFuture();
+    loop.advanceTimeBy(ofMillis(240));
+    assertThat(outcome).isCompletedWithValue(TIMED_OUT);
+    assertThat(first.calls).hasSize(1);
+  }
+
+  @Test
+  void repeatsAreHeldToATenthOfTheChecks() {
+    Group group = group(true, script);
+    scripted = BROKEN;
+    for (int i = 0; i < 10_000; i++) {
+      send();
+    }
+    assertThat(group.resends()).isBetween(1000L, 1200L);
+    assertThat(group.members().get(0).outstanding()).isZero();
+  }
+
+  @Test
+  void aCallerWhoLeavesCancelsTheCallAndCountsForNothing() {
+    Group group = group(false, first);
+    exhausted = true;
+    for (int i = 0; i < 100; i++) {
+      stages.check(call(loop)).subscribe().dispose();
+      loop.advanceTimeBy(ofMillis(50));
+    }
+    assertThat(first.cancelled).isEqualTo(100);
+    assertThat(group.members().get(0).outstanding()).isZero();
+  }
+
+  @Test
+  void failuresOpenTheBreakerAndATrialClosesIt() {
+    Group group = group(false, script);
+    assertThat(isUpAfter(group, status(500), 600)).isFalse();
+    assertThat(Calls.causeOf(send())).isEqualTo(Cause.BREAKER_OPEN);
+    assertThat(isUpAfter(group, status(500), 3000)).isFalse();
+    assertThat(isUpAfter(group, OK, 500)).isTrue();
+    assertThat(told).containsExactly("lost");
+  }
+
+  @Test
+  void neitherABlipNorRejectionsOpenIt() {
+    Group group = group(false, script);
+    exhausted = true;
+    isUpAfter(group, OK, 1000);
+    isUpAfter(group, TIMED_OUT, 200);
+    isUpAfter(group, status(422), 2000);
+    isUpAfter(group, Cause.SHORT_DEADLINE.refusal(), 2000);
+    assertThat(told).isEmpty();
+  }
+
+  @Test
+  void overloadOpensTheLastBreakerOnlyOnceTheLimitIsExhausted() {
+    Group group = group(false, script);
+    assertThat(isUpAfter(group, status(503), 3000)).isTrue();
+    exhausted = true;
+    assertThat(isUpAfter(group, TIMED_OUT, 110)).isFalse();
+  }
+
+  @Test
+  void aTrialWhoseCallerLeavesIsGivenToTheNextCheck() {
+    Group group = group(false, call -> scripted == null ? Mono.never() : Mono.just(scripted));
+    isUpAfter(group, status(500), 600);
+    loop.advanceTimeBy(ofMillis(500));
+    scripted = null;
+    stages.check(call(loop)).subscribe().dispose();
+    assertThat(isUpAfter(group, OK, 1)).isTrue();
+  }
+}

@@ -1,0 +1,87 @@
+package dev.checkgate.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.support.Calls;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class ConnectionRulesTest {
+  private static final long SECOND = 1_000_000_000L;
+
+  private long now;
+  private final ConnectionHistory connection = new ConnectionHistory(0);
+  private final ConnectionRules rules = rules(Duration.ofHours(1));
+
+  private ConnectionRules rules(Duration idle) {
+    var options =
+        new WebClientTransport.Options(10, Calls.TIMEOUT, idle, Duration.ofHours(1), 1024, null);
+    return new ConnectionRules("v", options, 2, () -> now);
+  }
+
+  private boolean retiredAfterCancel(long at) {
+    connection.began();
+    connection.cancelled(at);
+    return rules.retires(connection, true, at);
+  }
+
+  private boolean retiredAfterAnswer(ConnectionHistory history, int status) {
+    history.began();
+    history.answered(status, now);
+    return rules.retires(history, false, now);
+  }
+
+  @Test
+  void aConnectionThatFallsSilentIsRetired() {
+    assertThat(retiredAfterCancel(0)).isFalse();
+    assertThat(retiredAfterCancel(SECOND)).isFalse();
+    assertThat(retiredAfterCancel(2 * SECOND)).isTrue();
+  }
+
+  @Test
+  void oneThatStillAnswersLastsForAHundredCancels() {
+    for (int i = 0; i < 99; i++) {
+      now = i * SECOND;
+      assertThat(retiredAfterCancel(now)).isFalse();
+      assertThat(retiredAfterAnswer(connection, 200)).isFalse();
+    }
+    assertThat(retiredAfterCancel(now)).isTrue();
+  }
+
+  @Test
+  void oneThatKeepsFailingIsReplacedButOnlyTenASecond() {
+    int replaced = 0;
+    var failing = new ConnectionHistory(0);
+    for (; now < 5 * SECOND; now += SECOND / 2000) {
+      if (retiredAfterAnswer(failing, 500)) {
+        assertThat(failing.calls).isGreaterThanOrEqualTo(3);
+        failing = new ConnectionHistory(now);
+        replaced++;
+      }
+    }
+    assertThat(replaced).isEqualTo(50);
+  }
+
+  @Test
+  void withAnIdleTimeoutOfZeroNoneIsReusedWhateverTheValidatorSays() {
+    ConnectionRules never = rules(Duration.ZERO);
+    never.noteAnswer(
+        new DefaultHttpHeaders().add("connection", "keep-alive").add("keep-alive", "timeout=60"));
+    connection.began();
+    assertThat(never.retires(connection, true, 0)).isTrue();
+    assertThat(never.retires(connection, false, 0)).isTrue();
+  }
+
+  @Test
+  void resetsStopForAWhileOnlyIfAConnectionEndedRightAfterOne() {
+    now = SECOND;
+    rules.noteDroppedAfterReset(0);
+    assertThat(rules.allowsResets()).isTrue();
+    rules.noteDroppedAfterReset(now - 1_000_000);
+    now += 599 * SECOND;
+    assertThat(rules.allowsResets()).isFalse();
+    now += SECOND;
+    assertThat(rules.allowsResets()).isTrue();
+  }
+}
