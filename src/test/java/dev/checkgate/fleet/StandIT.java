@@ -9,6 +9,7 @@ import dev.checkgate.support.Deployment;
 import dev.checkgate.support.Program;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -78,11 +79,34 @@ class StandIT {
   }
 
   @Test
-  void theAlertsFireWhenTheyShould() throws Exception {
+  void theAlertsFireWhenTheyShould(@TempDir Path scratch) throws Exception {
     assertThat(Program.run("promtool", "check", "config", "docker/prometheus/prometheus.yml"))
         .doesNotContain("WARNING");
-    assertThat(Program.run("promtool", "test", "rules", "src/test/resources/alerts-test.yml"))
-        .contains("SUCCESS");
+    String tests = Files.readString(Path.of("src/test/resources/alerts-test.yml"));
+    for (int seconds : List.of(60, 15)) {
+      Path file = scratch.resolve("alerts-test-" + seconds + "s.yml");
+      Files.writeString(file, resampled(tests, seconds));
+      assertThat(Program.run("promtool", "test", "rules", file.toString())).contains("SUCCESS");
+    }
+  }
+
+  /** Rewrites rule tests with a sample a minute for another interval, and to run from anywhere. */
+  private static String resampled(String tests, int seconds) {
+    int perMinute = 60 / seconds;
+    return Pattern.compile("(_|\\d+)(?:\\+(\\d+))?x(\\d+)")
+        .matcher(tests)
+        .replaceAll(
+            run -> {
+              int count = Integer.parseInt(run.group(3)) * perMinute;
+              if (run.group(1).equals("_")) {
+                return "_x" + count;
+              }
+              // Unlike a gap, a run of values has one sample more than its count.
+              double step = run.group(2) == null ? 0 : Double.parseDouble(run.group(2));
+              return run.group(1) + "+" + (step / perMinute) + "x" + (count + perMinute - 1);
+            })
+        .replace("interval: 1m", "interval: " + seconds + "s")
+        .replace("../../../docker", Path.of("docker").toAbsolutePath().toString());
   }
 
   @Test
