@@ -22,6 +22,10 @@ spec:
           image: checkgate:0.1.0
           env:
             - {name: CHECKGATE_VALIDATOR_URLS, value: "http://validator:8080/check"}
+            # Without a CPU limit the JVM would start an event loop for each core of the node.
+            - name: CPUS
+              valueFrom: {resourceFieldRef: {resource: requests.cpu}}
+            - {name: JDK_JAVA_OPTIONS, value: "-Xmx512m -XX:ActiveProcessorCount=$(CPUS)"}
           ports:
             - {name: http, containerPort: 9000}
             - {name: management, containerPort: 9001}

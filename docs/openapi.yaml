@@ -27,12 +27,16 @@ paths:
           schema: {type: string}
         - name: X-Timeout-Ms
           in: header
-          description: Shortens this check's budget, and never lengthens it. A shortened check never gets the fallback.
+          description: Shortens this check's budget, and never lengthens it. A shortened check gets the fallback only if no validator can be reached.
           schema: {type: number}
         - name: x-envoy-expected-rq-timeout-ms
           in: header
-          description: As `X-Timeout-Ms`, except that 0 means no limit. The shorter of the two holds.
+          description: As `X-Timeout-Ms`, except that 0 means no limit. The shortest deadline holds.
           schema: {type: number}
+        - name: grpc-timeout
+          in: header
+          description: As `X-Timeout-Ms`, in gRPC's format, such as `200m`.
+          schema: {type: string}
         - name: traceparent
           in: header
           description: Passed to the validator. Its trace id goes into the decision log.

@@ -2,6 +2,7 @@ package dev.checkgate;
 
 import static dev.checkgate.support.TestGateway.HTTP1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.support.CheckgateProcess;
 import dev.checkgate.support.StubValidator;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.json.JsonMapper;
 
 class CommandLineTest {
   private static final String READY = "checks at (\\S+),";
@@ -81,6 +83,21 @@ class CommandLineTest {
       for (int i = 0; i < 300; i++) {
         assertThat(post(url, "{}").join().statusCode()).isEqualTo(200);
       }
+    }
+  }
+
+  @Test
+  void springsLoggingKeysWork(@TempDir Path folder) throws Exception {
+    Path file = folder.resolve("gateway.log");
+    try (var gateway =
+        new CheckgateProcess(
+            Map.of(),
+            "--checkgate.validator.urls=http://127.0.0.1:1/",
+            "--logging.structured.format.console=ecs",
+            "--logging.file.name=" + file)) {
+      assertThat(JsonMapper.shared().readTree(gateway.await("(.*Ready.*)")).has("@timestamp"))
+          .isTrue();
+      await().until(() -> Files.readString(file).contains("Ready"));
     }
   }
 

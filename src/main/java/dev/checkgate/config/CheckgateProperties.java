@@ -37,6 +37,11 @@ public record CheckgateProperties(
     @DefaultValue("10s") Duration warmUp,
     @DefaultValue("3s") Duration drain) {
 
+  // A properties file keeps the spaces at the end of a line.
+  public CheckgateProperties {
+    path = path.strip();
+  }
+
   /**
    * The validators.
    *
@@ -51,7 +56,11 @@ public record CheckgateProperties(
       @Nullable Duration timeout,
       @DefaultValue("1s") Duration idleTimeout,
       @DefaultValue("false") boolean idempotent,
-      @Nullable String sslBundle) {}
+      @Nullable String sslBundle) {
+    public Validator {
+      sslBundle = sslBundle == null ? null : sslBundle.strip();
+    }
+  }
 
   /**
    * The bound on checks in flight.
@@ -69,13 +78,24 @@ public record CheckgateProperties(
    * The bound on checks a second.
    *
    * @param perSecond Checks admitted each second.
+   * @param burst Checks that may arrive at once. When unset, 100 ms' worth, but at least 20 or a
+   *     second's worth, whichever is less.
    * @param redisUrl Redis through which a fleet shares the limit.
    * @param instances Size of the fleet, which gives each instance its share while Redis is away.
    */
   public record RateLimit(
       @DefaultValue("10000") int perSecond,
+      @Nullable Integer burst,
       @DefaultValue("") String redisUrl,
       @Nullable Integer instances) {
+
+    public RateLimit {
+      redisUrl = redisUrl.strip();
+    }
+
+    int burstOrDefault() {
+      return burst != null ? burst : Math.max((perSecond - 1) / 10 + 1, Math.min(20, perSecond));
+    }
 
     boolean isShared() {
       return !redisUrl.isEmpty();
@@ -118,7 +138,11 @@ public record CheckgateProperties(
    */
   public record DecisionLog(
       @DefaultValue("") String path,
-      @DefaultValue({"answered", "refused", "degraded", "abandoned"}) Set<Ending> outcomes) {}
+      @DefaultValue({"answered", "refused", "degraded", "abandoned"}) Set<Ending> outcomes) {
+    public DecisionLog {
+      path = path.strip();
+    }
+  }
 
   /** The heap's share for bodies. The rest is for the collector, which needs room to be quick. */
   static long bodyBudgetBytes() {

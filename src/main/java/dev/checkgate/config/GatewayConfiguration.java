@@ -8,6 +8,7 @@ import dev.checkgate.server.CheckHandler;
 import dev.checkgate.server.Readiness;
 import dev.checkgate.server.TrafficServer;
 import java.util.List;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBinding;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.ssl.SslBundles;
@@ -39,6 +40,12 @@ public class GatewayConfiguration {
     context.getBeanFactory().registerSingleton("sslBundles", bundles);
     context.register(GatewayConfiguration.class);
     return context;
+  }
+
+  @Bean
+  @ConfigurationPropertiesBinding
+  static Durations durations() {
+    return new Durations();
   }
 
   @Bean

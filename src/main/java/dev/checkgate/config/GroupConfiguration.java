@@ -55,7 +55,7 @@ class GroupConfiguration {
                 url ->
                     new Discovery.Target(
                         url.name(),
-                        resolver.lookUp(url.host()),
+                        resolver.lookUp(url.place().host()),
                         addresses ->
                             new WebClientTransport(url, addresses, options(settings, url), loops)))
             .toList();

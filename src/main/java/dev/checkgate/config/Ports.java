@@ -2,10 +2,14 @@ package dev.checkgate.config;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.web.server.Ssl;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.util.unit.DataSize;
@@ -20,8 +24,11 @@ record Ports(
     InetSocketAddress traffic,
     int maxHeaderBytes,
     Duration idleTimeout,
-    ServerSsl ssl,
+    @Nullable Ssl ssl,
     @Nullable InetSocketAddress management) {
+  static final List<String> SSL_KEYS =
+      List.of("server.ssl.bundle", "server.ssl.client-auth", "server.ssl.enabled");
+
   private static final int DEFAULT_PORT = 9000;
 
   /**
@@ -35,12 +42,9 @@ record Ports(
       @DefaultValue("") String address,
       @DefaultValue("12KB") DataSize maxHttpRequestHeaderSize,
       @DefaultValue Netty netty,
-      @DefaultValue ServerSsl ssl) {}
+      @Nullable Ssl ssl) {}
 
   record Netty(@DefaultValue("11m") Duration idleTimeout) {}
-
-  record ServerSsl(
-      @Nullable Boolean enabled, @Nullable String bundle, Ssl.@Nullable ClientAuth clientAuth) {}
 
   record Management(@DefaultValue ManagementPort server) {}
 
@@ -48,7 +52,13 @@ record Ports(
       @DefaultValue("9001") int port, @DefaultValue("127.0.0.1") String address) {}
 
   static Ports read(ConfigurableEnvironment environment) {
-    Binder binder = Binder.get(environment);
+    var conversions = new ApplicationConversionService();
+    conversions.addConverter(new Durations());
+    var binder =
+        new Binder(
+            ConfigurationPropertySources.get(environment),
+            new PropertySourcesPlaceholdersResolver(environment),
+            conversions);
     Server server = binder.bindOrCreate("server", Server.class);
     ManagementPort management = binder.bindOrCreate("management", Management.class).server();
     long headerBytes = server.maxHttpRequestHeaderSize().toBytes();

@@ -1,6 +1,6 @@
 package dev.checkgate.config;
 
-import dev.checkgate.admission.RateLimit;
+import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.blocking.Plugins;
 import dev.checkgate.group.Group;
@@ -30,6 +30,7 @@ class RouteConfiguration {
       @Nullable FleetQuota quota,
       @Nullable BlockingRunner blocking) {
     CheckgateProperties properties = settings.properties();
+    CheckgateProperties.RateLimit rate = properties.rateLimit();
     String body = properties.fallback().body();
     Integer status = properties.fallback().status();
     var stages =
@@ -38,7 +39,7 @@ class RouteConfiguration {
             loops::behindNanos,
             quota != null
                 ? quota.limiter()
-                : RateLimit.limiter(properties.rateLimit().perSecond(), System::nanoTime),
+                : TokenBucket.refilling(rate.perSecond(), rate.burstOrDefault(), System::nanoTime),
             properties.response() == CheckgateProperties.ResponseMode.ENVELOPE
                 ? settings.name()
                 : null,
@@ -62,7 +63,10 @@ class RouteConfiguration {
     }
     try {
       return new FleetQuota(
-          limit.redisUrl(), limit.perSecond(), Objects.requireNonNull(limit.instances()));
+          limit.redisUrl(),
+          limit.perSecond(),
+          limit.burstOrDefault(),
+          Objects.requireNonNull(limit.instances()));
     } catch (IllegalArgumentException malformed) {
       throw new StartupException("checkgate.rate-limit.redis-url " + malformed.getMessage() + ".");
     }

@@ -78,6 +78,10 @@ final class SettingsRules {
   private void checkLimits(CheckgateProperties settings) {
     within("bulkhead.max-concurrent", settings.bulkhead().maxConcurrent(), 1, 1_000_000);
     within("rate-limit.per-second", settings.rateLimit().perSecond(), 1, Integer.MAX_VALUE);
+    Integer burst = settings.rateLimit().burst();
+    if (burst != null) {
+      within("rate-limit.burst", burst, 1, Integer.MAX_VALUE - 1);
+    }
     Integer threads = settings.blocking().threads();
     if (threads != null) {
       within("blocking.threads", threads, 1, 1_000_000);
@@ -116,6 +120,10 @@ final class SettingsRules {
         "decision-log.outcomes",
         "is empty, so nothing would be logged");
     String body = settings.fallback().body();
+    require(
+        body == null || !body.contains("\uFFFD"),
+        "fallback.body",
+        "holds bytes that are not UTF-8. Save the file as UTF-8, or set a UTF-8 locale");
     Integer status = settings.fallback().status();
     if (status != null) {
       within("fallback.status", status, 200, 599);

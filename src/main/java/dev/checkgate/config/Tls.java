@@ -4,7 +4,6 @@ import dev.checkgate.tls.TlsContexts;
 import dev.checkgate.transport.ValidatorUrl;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundles;
@@ -21,16 +20,16 @@ record Tls(@Nullable SslContext callers, @Nullable SslContext validators) {
   private static final String VALIDATOR_KEY = "checkgate.validator.ssl-bundle";
 
   static Tls of(
-      Ports.ServerSsl callers, CheckgateProperties.Validator validator, SslBundles bundles) {
+      @Nullable Ssl callers, CheckgateProperties.Validator validator, SslBundles bundles) {
     var contexts = new TlsContexts(bundles);
     return new Tls(callers(callers, contexts), validators(validator, contexts));
   }
 
-  private static @Nullable SslContext callers(Ports.ServerSsl ssl, TlsContexts contexts) {
-    String bundle = ssl.bundle();
-    if (!Objects.requireNonNullElse(ssl.enabled(), bundle != null || ssl.clientAuth() != null)) {
+  private static @Nullable SslContext callers(@Nullable Ssl ssl, TlsContexts contexts) {
+    if (ssl == null || !ssl.isEnabled()) {
       return null;
     }
+    String bundle = ssl.getBundle();
     if (bundle == null) {
       // Serving plain text to an operator who asked for TLS would be worse than not starting.
       throw new StartupException(
@@ -38,8 +37,8 @@ record Tls(@Nullable SslContext callers, @Nullable SslContext validators) {
     }
     ClientAuth clientAuth =
         Ssl.ClientAuth.map(
-            ssl.clientAuth(), ClientAuth.NONE, ClientAuth.OPTIONAL, ClientAuth.REQUIRE);
-    return named("server.ssl.bundle", () -> contexts.forServer(bundle, clientAuth));
+            ssl.getClientAuth(), ClientAuth.NONE, ClientAuth.OPTIONAL, ClientAuth.REQUIRE);
+    return named("server.ssl.bundle", () -> contexts.forServer(bundle.strip(), clientAuth));
   }
 
   private static @Nullable SslContext validators(

@@ -8,19 +8,31 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
-/** Finds the keys and variables that look like ours and that nothing would read. */
+/** Finds the keys and variables that look meant for the gateway and that nothing would read. */
 final class UnknownKeys {
+  private static final String PREFIX = "checkgate";
+
   /** What Kubernetes adds for a service named checkgate, or checkgate-something. */
   private static final Pattern KUBERNETES =
       Pattern.compile("CHECKGATE_(PORT.*|SERVICE_.*|\\w+_(SERVICE_(HOST|PORT.*)|PORT_\\d+_.*))");
 
-  private static final List<String> KNOWN = keysOf("checkgate", CheckgateProperties.class);
+  private static final List<String> KNOWN =
+      Stream.of(
+              keysOf(PREFIX, CheckgateProperties.class),
+              keysOf("server", Ports.Server.class),
+              keysOf("management", Ports.Management.class))
+          .flatMap(List::stream)
+          .flatMap(key -> key.equals("server.ssl") ? Ports.SSL_KEYS.stream() : Stream.of(key))
+          .toList();
 
   private UnknownKeys() {}
 
@@ -32,11 +44,17 @@ final class UnknownKeys {
     List<String> problems = new ArrayList<>();
     for (var source : environment.getPropertySources()) {
       if (source instanceof EnumerablePropertySource<?> listed) {
+        boolean variables = source instanceof SystemEnvironmentPropertySource;
+        // Variables and system properties also hold what is meant for other programs.
+        boolean shared =
+            variables
+                || source
+                    .getName()
+                    .equals(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
         for (String name : listed.getPropertyNames()) {
-          boolean variable =
-              source instanceof SystemEnvironmentPropertySource && !name.contains(".");
+          boolean variable = variables && !name.contains(".");
           String value = Objects.toString(source.getProperty(name), "");
-          if (variable ? isUnknownVariable(name, value) : isUnknownKey(name, value)) {
+          if (variable ? isUnknownVariable(name, value) : isUnknownKey(name, value, shared)) {
             problems.add(name + " is not a setting." + hint(name, variable));
           }
         }
@@ -45,13 +63,26 @@ final class UnknownKeys {
     return problems;
   }
 
-  private static boolean isUnknownKey(String name, String value) {
-    var key = ConfigurationPropertyName.adapt(name.replaceFirst("\\[\\d+]$", ""), '.');
-    return ConfigurationPropertyName.of("checkgate").isAncestorOf(key)
-        && KNOWN.stream()
-            .map(ConfigurationPropertyName::of)
-            // YAML gives a section with nothing under it as an empty key.
-            .noneMatch(known -> known.equals(key) || (value.isEmpty() && key.isAncestorOf(known)));
+  private static boolean isUnknownKey(String name, String value, boolean shared) {
+    var key = key(name);
+    boolean ours =
+        isUnder(PREFIX, key) || (!shared && (isUnder("server", key) || isUnder("management", key)));
+    if (!ours) {
+      return !shared
+          && KNOWN.stream().map(UnknownKeys::key).anyMatch(key(PREFIX + "." + name)::equals);
+    }
+    return KNOWN.stream()
+        .map(UnknownKeys::key)
+        // YAML gives a section with nothing under it as an empty key.
+        .noneMatch(known -> known.equals(key) || (value.isEmpty() && key.isAncestorOf(known)));
+  }
+
+  private static ConfigurationPropertyName key(String name) {
+    return ConfigurationPropertyName.adapt(name.replaceFirst("\\[\\d+]$", ""), '.');
+  }
+
+  private static boolean isUnder(String prefix, ConfigurationPropertyName key) {
+    return key(prefix).isAncestorOf(key);
   }
 
   private static boolean isUnknownVariable(String name, String value) {
@@ -76,9 +107,16 @@ final class UnknownKeys {
     if (name.startsWith("checkgate.fallback.body")) {
       return " In YAML, put the fallback's JSON in single quotes.";
     }
+    if (name.startsWith("server.") || name.startsWith("management.")) {
+      String section = name.substring(0, name.indexOf('.') + 1);
+      return KNOWN.stream()
+          .filter(key -> key.startsWith(section))
+          .collect(Collectors.joining(", ", " The gateway reads only ", "."));
+    }
+    String meant = variable || isUnder(PREFIX, key(name)) ? name : PREFIX + "." + name;
     return KNOWN.stream()
-        .filter(key -> likeness(key, name) > "checkgate".length() + 2)
-        .max(Comparator.comparingInt(key -> likeness(key, name)))
+        .filter(key -> likeness(key, meant) > PREFIX.length() + 2)
+        .max(Comparator.comparingInt(key -> likeness(key, meant)))
         .map(key -> " Did you mean " + (variable ? variable(key) : key) + "?")
         .orElse("");
   }

@@ -114,6 +114,7 @@ public final class WarmUp implements SmartLifecycle {
     values.put("checkgate.validator.timeout", "30s");
     values.put("checkgate.sla", "1h");
     values.put("checkgate.rate-limit.per-second", 1_000_000);
+    values.put("checkgate.rate-limit.burst", 1000);
     return values;
   }
 }

@@ -8,6 +8,7 @@ public final class Member {
   private final String address;
   private final Transport transport;
   final Breaker breaker;
+  final HangDetector hangs = new HangDetector();
   final MemberStats stats = new MemberStats();
 
   /**

@@ -45,7 +45,7 @@ public final class EventLoops implements AutoCloseable {
             count,
             new LoopThreads(name),
             loop -> {
-              var watch = new PollWatch(pollers.newHandler(loop));
+              var watch = new PollWatch(pollers.newHandler(loop), (EventLoop) loop);
               Scheduler scheduler = Schedulers.fromExecutorService((EventLoop) loop);
               schedulers.put((EventLoop) loop, scheduler);
               watches.put(scheduler, watch);

@@ -1,5 +1,9 @@
 package dev.checkgate.io;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.netty.channel.EventLoop;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
@@ -8,9 +12,17 @@ import io.netty.channel.IoRegistration;
 /**
  * Tells how long an event loop has been behind: the time since it last polled its sockets and found
  * nothing to do. Timer lag would miss a backlog that sits in socket buffers, and CPU share would
- * miss a loop that waits for a core. Used on its own loop only.
+ * miss a loop that waits for a core.
+ *
+ * <p>A heartbeat tells a long wait for work from a time in which the process stood still. What is
+ * read after such a stall may be as old as the stall. Used on its own loop only.
  */
 final class PollWatch implements IoHandler {
+  private static final long BEAT_NANOS = MILLISECONDS.toNanos(50);
+
+  /** Connections that waited to be accepted during a stall reach their loops within this time. */
+  private static final long AFTER_STALL_NANOS = MILLISECONDS.toNanos(25);
+
   private static final IoHandlerContext WITHOUT_WAITING =
       new IoHandlerContext() {
         @Override
@@ -30,20 +42,42 @@ final class PollWatch implements IoHandler {
       };
 
   private final IoHandler poller;
+  private final EventLoop loop;
   private boolean busy;
   private long busySince;
+  private long beatDueAt;
+  private long stalledSince;
+  private long stallCountsUntil = System.nanoTime();
 
-  PollWatch(IoHandler poller) {
+  PollWatch(IoHandler poller, EventLoop loop) {
+    this.loop = loop;
     this.poller = poller;
   }
 
   /** The first check after a lull starts the clock. */
   long behindNanos(long now) {
+    noteStall(now);
     if (!busy) {
       busy = true;
-      busySince = now;
+      busySince = now - stallCountsUntil < 0 ? stalledSince : now;
     }
     return now - busySince;
+  }
+
+  private void beat() {
+    long now = System.nanoTime();
+    noteStall(now);
+    beatDueAt = now + BEAT_NANOS;
+    if (!loop.isShuttingDown()) {
+      loop.schedule(this::beat, BEAT_NANOS, NANOSECONDS);
+    }
+  }
+
+  private void noteStall(long now) {
+    if (now - beatDueAt > BEAT_NANOS) {
+      stalledSince = beatDueAt;
+      stallCountsUntil = now + AFTER_STALL_NANOS;
+    }
   }
 
   @Override
@@ -59,6 +93,8 @@ final class PollWatch implements IoHandler {
   @Override
   public void initialize() {
     poller.initialize();
+    beatDueAt = System.nanoTime();
+    beat();
   }
 
   @Override

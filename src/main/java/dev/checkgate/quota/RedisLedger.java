@@ -53,11 +53,11 @@ final class RedisLedger implements Ledger, AutoCloseable {
   private final RedisClient client;
   private volatile @Nullable CompletableFuture<StatefulRedisConnection<String, String>> connection;
 
-  RedisLedger(String url, int perSecond) {
-    this.address = RedisURI.create(url);
+  RedisLedger(RedisURI address, int perSecond, int burst) {
+    this.address = address;
     this.address.setTimeout(CONNECT_TIMEOUT);
     this.perSecond = String.valueOf(perSecond);
-    this.burst = String.valueOf(Math.ceil(perSecond * Restocker.BURST));
+    this.burst = String.valueOf(burst);
     this.client = RedisClient.create();
     client.setOptions(
         ClientOptions.builder()

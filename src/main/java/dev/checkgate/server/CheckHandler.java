@@ -59,10 +59,10 @@ public final class CheckHandler implements HttpHandler {
     boolean probe =
         !request.getMethod().equals(HttpMethod.POST)
             && request.getURI().getRawPath().equals("/healthz");
-    return probe ? health(response) : new ServerExchange(this, request, response).serve();
+    return probe ? health(request, response) : new ServerExchange(this, request, response).serve();
   }
 
-  private Mono<Void> health(ServerHttpResponse response) {
+  private Mono<Void> health(ServerHttpRequest request, ServerHttpResponse response) {
     Readiness.Phase now = readiness.phase();
     String text =
         switch (now) {
@@ -72,6 +72,9 @@ public final class CheckHandler implements HttpHandler {
         };
     response.setRawStatusCode(now == Readiness.Phase.READY ? 200 : 503);
     response.getHeaders().setContentType(MediaType.TEXT_PLAIN);
-    return response.writeWith(Mono.just(response.bufferFactory().wrap(text.getBytes(UTF_8))));
+    response.getHeaders().setContentLength(text.length());
+    return request.getMethod().equals(HttpMethod.HEAD)
+        ? response.setComplete()
+        : response.writeWith(Mono.just(response.bufferFactory().wrap(text.getBytes(UTF_8))));
   }
 }

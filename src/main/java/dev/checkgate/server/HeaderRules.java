@@ -4,8 +4,6 @@ import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 import static io.netty.handler.codec.http.HttpHeaderNames.VIA;
 
-import dev.checkgate.check.Cause;
-import dev.checkgate.check.Outcome;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.ReadOnlyHttpHeaders;
@@ -17,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import reactor.netty.http.server.HttpServerRequest;
@@ -26,17 +23,9 @@ import reactor.netty.http.server.HttpServerRequest;
 final class HeaderRules {
   static final AsciiString REQUEST_ID = AsciiString.cached("x-request-id");
 
-  static final Outcome BAD_DEADLINE =
-      Cause.BAD_HEADERS.refusal(
-          "X-Timeout-Ms and x-envoy-expected-rq-timeout-ms must be numbers of milliseconds.");
-
   private static final AsciiString FORWARDED_FOR = AsciiString.cached("x-forwarded-for");
   private static final AsciiString FORWARDED_PROTO = AsciiString.cached("x-forwarded-proto");
   private static final AsciiString FORWARDED_HOST = AsciiString.cached("x-forwarded-host");
-  private static final AsciiString[] DEADLINES = {
-    AsciiString.cached("x-timeout-ms"), AsciiString.cached("x-envoy-expected-rq-timeout-ms")
-  };
-  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d*)?");
 
   /** The gateway writes these itself, from what the caller sent. Used as a set. */
   private static final HttpHeaders REWRITTEN =
@@ -69,26 +58,6 @@ final class HeaderRules {
     var random = ThreadLocalRandom.current();
     long version4 = (random.nextLong() & ~0xF000L) | 0x4000L;
     return new UUID(version4, (random.nextLong() >>> 2) | Long.MIN_VALUE).toString();
-  }
-
-  /** The shortest time that the caller's deadline headers allow, or -1 if one is not a number. */
-  static long callersLimitNanos(HttpHeaders headers) {
-    long limit = Long.MAX_VALUE;
-    for (AsciiString name : DEADLINES) {
-      for (var values = headers.valueStringIterator(name); values.hasNext(); ) {
-        for (String value : values.next().split(",", -1)) {
-          if (!NUMBER.matcher(value.strip()).matches()) {
-            return -1;
-          }
-          long millis = (long) Math.max(0, Double.parseDouble(value));
-          // To Envoy, zero means no timeout.
-          if (millis > 0 || !name.equals(DEADLINES[1])) {
-            limit = Math.min(limit, TimeUnit.MILLISECONDS.toNanos(millis));
-          }
-        }
-      }
-    }
-    return limit;
   }
 
   static ReadOnlyHttpHeaders towardsValidator(HttpServerRequest request, String requestId) {
@@ -139,9 +108,13 @@ final class HeaderRules {
     int count = 0;
     for (var entries = headers.iteratorCharSequence(); entries.hasNext(); ) {
       var entry = entries.next();
-      count += 128 + entry.getKey().length() + entry.getValue().length();
+      count += byteCount(entry.getKey(), entry.getValue());
     }
     return count;
+  }
+
+  static int byteCount(CharSequence name, CharSequence value) {
+    return 128 + name.length() + value.length();
   }
 
   private static String appended(HttpHeaders headers, AsciiString name, String value) {

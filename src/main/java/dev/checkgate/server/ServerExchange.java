@@ -13,11 +13,12 @@ import dev.checkgate.check.RefusedException;
 import dev.checkgate.check.Request;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.io.BodyReader;
+import dev.checkgate.io.TransferCodings;
+import dev.checkgate.protocol.DeadlineHeaders;
 import dev.checkgate.protocol.PlainHttp;
 import dev.checkgate.route.Route;
 import io.netty.channel.Channel;
 import java.net.URI;
-import java.time.Duration;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -35,8 +36,6 @@ import reactor.netty.http.server.HttpServerRequest;
  * the upload, hands a {@link Call} to the route's stages, and replies with their outcome.
  */
 final class ServerExchange {
-  /** While memory is tight, a transfer that takes longer than this gives its bytes back. */
-  private static final long GRACE_NANOS = Duration.ofMillis(250).toNanos();
 
   /** About what an open exchange costs, so that streams without a body have a bound too. */
   private static final int OVERHEAD_BYTES = 4096;
@@ -47,10 +46,18 @@ final class ServerExchange {
   private static final Outcome TOO_MANY_HEADERS =
       Cause.BAD_HEADERS.refusal("There are over " + MAX_HEADERS + " headers.");
 
+  private static final Outcome.Refused UNKNOWN_CODING =
+      Cause.BAD_BODY.refusal("Only the chunked transfer coding is taken. Use Content-Encoding.");
+
+  private static final Outcome BAD_DEADLINE =
+      Cause.BAD_HEADERS.refusal(
+          "X-Timeout-Ms and x-envoy-expected-rq-timeout-ms must be numbers of milliseconds.");
+
   private final CheckHandler handler;
   private final ServerHttpRequest request;
   private final HttpServerRequest wire;
   private final Channel channel;
+  private final CallerConnections.Use connection;
   private final Scheduler loop;
   private final Timeline timeline;
   private final Reply reply;
@@ -67,6 +74,7 @@ final class ServerExchange {
     this.request = request;
     this.wire = ServerHttpRequestDecorator.getNativeRequest(request);
     this.channel = ((Connection) wire).channel();
+    this.connection = CallerConnections.useOf(channel);
     this.loop = handler.loops.schedulerOf(channel.eventLoop());
     this.timeline = new Timeline(loop);
     this.reply = new Reply(response);
@@ -75,6 +83,7 @@ final class ServerExchange {
 
   Mono<Void> serve() {
     handler.open.incrementAndGet();
+    connection.begin();
     watchAgain(handler.uploadTimeout.toNanos());
     reply.whenOver(this::end);
     return upload()
@@ -87,6 +96,9 @@ final class ServerExchange {
   private Mono<byte[]> upload() {
     if (!memory.tryCharge(OVERHEAD_BYTES + HeaderRules.byteCount(wire.requestHeaders()))) {
       return Mono.error(new RefusedException(Cause.MEMORY.refusal()));
+    }
+    if (TransferCodings.hasOtherThanChunked(wire.requestHeaders())) {
+      return Mono.error(new RefusedException(UNKNOWN_CODING));
     }
     String length = wire.requestHeaders().get(CONTENT_LENGTH);
     long declared = length == null ? -1 : Long.parseLong(length);
@@ -121,9 +133,9 @@ final class ServerExchange {
     if (wire.requestHeaders().size() > MAX_HEADERS) {
       return finish(call(body, deadline), TOO_MANY_HEADERS);
     }
-    long callersLimit = HeaderRules.callersLimitNanos(wire.requestHeaders());
+    long callersLimit = DeadlineHeaders.allowedNanos(wire.requestHeaders());
     return callersLimit < 0
-        ? finish(call(body, deadline), HeaderRules.BAD_DEADLINE)
+        ? finish(call(body, deadline), BAD_DEADLINE)
         : check(call(body, deadline.atMost(callersLimit)));
   }
 
@@ -172,12 +184,13 @@ final class ServerExchange {
   private void watch() {
     long taken = undecided != null ? 0 : System.nanoTime() - transferBegan;
     long left = handler.uploadTimeout.toNanos() - taken;
-    boolean inTheWay = taken >= GRACE_NANOS && uploadRefusal == null && handler.budget.isTight();
+    boolean inTheWay =
+        taken >= HeldMemory.GRACE_NANOS && uploadRefusal == null && handler.budget.isTight();
     if (left > 0 && !inTheWay) {
       watchAgain(left);
     } else if (uploading) {
       uploadRefusal = left > 0 ? Cause.MEMORY.refusal() : Cause.SLOW_UPLOAD.refusal();
-      watchAgain(GRACE_NANOS);
+      watchAgain(HeldMemory.GRACE_NANOS);
       reply.stopReading();
     } else {
       reply.hangUp();
@@ -187,7 +200,9 @@ final class ServerExchange {
   /** One timer for the whole exchange, and most exchanges end before it first fires. */
   private void watchAgain(long atLatest) {
     watchdog =
-        channel.eventLoop().schedule(this::watch, Math.min(atLatest, GRACE_NANOS), NANOSECONDS);
+        channel
+            .eventLoop()
+            .schedule(this::watch, Math.min(atLatest, HeldMemory.GRACE_NANOS), NANOSECONDS);
   }
 
   private void end() {
@@ -198,6 +213,7 @@ final class ServerExchange {
       report(undecided, null);
     }
     memory.close();
+    connection.end();
     handler.open.decrementAndGet();
   }
 }

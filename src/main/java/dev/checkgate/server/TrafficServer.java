@@ -4,18 +4,13 @@ import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.io.FlushBatcher;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.ChannelPipeline;
-import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http2.DefaultHttp2GoAwayFrame;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2FrameCodec;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ReactorHttpHandlerAdapter;
@@ -26,14 +21,13 @@ import reactor.netty.http.server.HttpServer;
 
 /** The traffic port: Reactor Netty with its limits set for a thousand checks on one connection. */
 public final class TrafficServer implements AutoCloseable {
-  static final int MAX_CONNECTIONS = 10_000;
 
   static final int MAX_TARGET_BYTES = 8 * 1024;
 
   /** Bodies are read as they come, so the body budget bounds memory, not this window. */
   private static final int HTTP2_WINDOW_BYTES = 8 << 20;
 
-  private final Set<Channel> connections = ConcurrentHashMap.newKeySet();
+  private final CallerConnections connections;
   private final DisposableServer server;
 
   /** What the server's limits follow from. */
@@ -48,9 +42,10 @@ public final class TrafficServer implements AutoCloseable {
   /** The limits that tests make small enough to reach. */
   record Limits(int streams, int connections) {
     static Limits of(Options options) {
-      // More streams than slots: a check over the limit is to be refused, not queued at its caller.
+      // More streams than permits: a check over the limit is to be refused, not queued at its
+      // caller.
       int streams = Math.max(4096, 2 * options.maxConcurrent());
-      return new Limits(streams, MAX_CONNECTIONS);
+      return new Limits(streams, CallerConnections.capFor(options.maxConcurrent()));
     }
   }
 
@@ -61,6 +56,7 @@ public final class TrafficServer implements AutoCloseable {
 
   TrafficServer(
       Options options, Limits limits, EventLoops loops, MemoryBudget budget, HttpHandler handler) {
+    connections = new CallerConnections(limits.connections());
     int streams = limits.streams();
     SslContext tls = options.tls();
     HttpServer plain = HttpServer.create().protocol(HttpProtocol.HTTP11, HttpProtocol.H2C);
@@ -73,12 +69,16 @@ public final class TrafficServer implements AutoCloseable {
             .runOn(loops.group())
             .bindAddress(options::address)
             .option(ChannelOption.RECVBUF_ALLOCATOR, EventLoops.acceptInBatches())
-            .maxConnections(limits.connections())
             .idleTimeout(options.idleTimeout())
             .httpRequestDecoder(
                 spec ->
                     spec.maxHeaderSize(options.maxHeaderBytes())
                         .maxInitialLineLength(MAX_TARGET_BYTES)
+                        // In HTTP/2's header decoder, one bad header would end the connection.
+                        // Headers are
+                        // validated later instead: by the stream's codec, or by
+                        // BoundedRequestDecoder.
+                        .validateHeaders(false)
                         .h2cMaxContentLength(UpgradeGate.MAX_BODY))
             .http2Settings(
                 spec ->
@@ -100,15 +100,9 @@ public final class TrafficServer implements AutoCloseable {
   }
 
   private void accept(Channel channel, MemoryBudget budget, Options options) {
+    channel.pipeline().addFirst(new FlushBatcher());
+    Http1Setup.addTo(channel.pipeline(), options, budget);
     connections.add(channel);
-    channel.closeFuture().addListener(closed -> connections.remove(channel));
-    ChannelPipeline pipeline = channel.pipeline();
-
-    pipeline.addFirst(new FlushBatcher());
-    ChannelHandlerContext codec = pipeline.context(HttpServerCodec.class);
-    if (codec != null) {
-      pipeline.addAfter(codec.name(), null, new UpgradeGate(budget, options.uploadTimeout()));
-    }
   }
 
   public InetSocketAddress address() {
@@ -116,13 +110,13 @@ public final class TrafficServer implements AutoCloseable {
   }
 
   public int connectionCount() {
-    return connections.size();
+    return connections.count();
   }
 
   /** Stops accepting, and asks HTTP/2 callers to open no more streams. Open ones go on. */
   public void stopTakingWork() {
     server.channel().close().syncUninterruptibly();
-    for (Channel connection : connections) {
+    for (Channel connection : connections.channels()) {
       if (connection.pipeline().get(Http2FrameCodec.class) != null) {
         // The highest stream id: streams that are already on their way still count as accepted.
         connection.writeAndFlush(
@@ -134,7 +128,7 @@ public final class TrafficServer implements AutoCloseable {
   @Override
   public void close() {
     server.channel().close().syncUninterruptibly();
-    connections.stream()
+    connections.channels().stream()
         .map(Channel::close)
         .toList()
         .forEach(closing -> closing.awaitUninterruptibly(1000));

@@ -2,7 +2,6 @@ package dev.checkgate.server;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.EXPECT;
 import static io.netty.handler.codec.http.HttpHeaderNames.UPGRADE;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.MemoryBudget;
 import io.netty.channel.ChannelHandlerContext;
@@ -10,9 +9,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
-import java.time.Duration;
-import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
+import io.netty.handler.codec.http2.Http2FrameCodec;
 
 /**
  * Netty gathers the body of an h2c upgrade itself, before any route sees it. So only a small body
@@ -23,29 +20,35 @@ final class UpgradeGate extends ChannelInboundHandlerAdapter {
   static final int MAX_BODY = 32 * 1024;
 
   private final MemoryBudget budget;
-  private final Duration uploadTimeout;
-  private MemoryBudget.@Nullable Account memory;
-  private @Nullable Future<?> timer;
+  private final HeldMemory body;
+  private final Runnable whenUpgraded;
+  private boolean offered;
 
-  UpgradeGate(MemoryBudget budget, Duration uploadTimeout) {
+  UpgradeGate(MemoryBudget budget, HeldMemory body, Runnable whenUpgraded) {
     this.budget = budget;
-    this.uploadTimeout = uploadTimeout;
+    this.body = body;
+    this.whenUpgraded = whenUpgraded;
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
-    if (message instanceof HttpRequest request
-        && request.headers().contains(UPGRADE)
-        && !admit(request, context)) {
-      request.headers().remove(UPGRADE);
+    if (message instanceof HttpRequest request) {
+      offered = request.headers().contains(UPGRADE) && admit(request);
+      if (!offered) {
+        request.headers().remove(UPGRADE);
+      }
     }
-    if (message instanceof LastHttpContent) {
-      release();
+    boolean last = message instanceof LastHttpContent;
+    if (last) {
+      body.release();
     }
     context.fireChannelRead(message);
+    if (last && offered && context.pipeline().get(Http2FrameCodec.class) != null) {
+      whenUpgraded.run();
+    }
   }
 
-  private boolean admit(HttpRequest request, ChannelHandlerContext context) {
+  private boolean admit(HttpRequest request) {
     if (request.decoderResult().isFailure()
         || !request.headers().contains(UPGRADE, "h2c", true)
         || request.headers().contains(EXPECT)
@@ -54,26 +57,11 @@ final class UpgradeGate extends ChannelInboundHandlerAdapter {
       return false;
     }
     long length = HttpUtil.getContentLength(request, 0L);
-    memory = budget.open();
-    if (length > MAX_BODY || !memory.tryCharge(length)) {
-      return false;
-    }
-    timer =
-        context.executor().schedule(() -> context.close(), uploadTimeout.toNanos(), NANOSECONDS);
-    return true;
+    return length <= MAX_BODY && body.tryHold(length + HeaderRules.byteCount(request.headers()));
   }
 
   @Override
   public void handlerRemoved(ChannelHandlerContext context) {
-    release();
-  }
-
-  private void release() {
-    if (memory != null) {
-      memory.close();
-    }
-    if (timer != null) {
-      timer.cancel(false);
-    }
+    body.release();
   }
 }

@@ -1,8 +1,5 @@
 package dev.checkgate.tls;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolConfig.SelectedListenerFailureBehavior;
 import io.netty.handler.ssl.ApplicationProtocolConfig.SelectorFailureBehavior;
@@ -10,13 +7,8 @@ import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.SslHandler;
-import io.netty.util.NetUtil;
-import java.util.List;
 import java.util.function.Function;
-import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -70,20 +62,6 @@ public final class TlsContexts {
                 bundle,
                 protocols);
     return name == null ? factory.apply(SslBundle.systemDefault()) : following(name, factory);
-  }
-
-  /** A handler that names the host to the server, which the JDK alone does only if it has a dot. */
-  public static SslHandler clientHandler(
-      SslContext context, ByteBufAllocator allocator, String host, int port) {
-    SslHandler handler = context.newHandler(allocator, host, port);
-    if (!NetUtil.isValidIpV4Address(host) && !NetUtil.isValidIpV6Address(host)) {
-      SSLParameters parameters = handler.engine().getSSLParameters();
-      // From bytes, because the other constructor refuses an underscore.
-      parameters.setServerNames(
-          List.of(new SNIHostName(host.replaceFirst("\\.$", "").getBytes(US_ASCII))));
-      handler.engine().setSSLParameters(parameters);
-    }
-    return handler;
   }
 
   private SslContext following(String name, Function<SslBundle, SslContext> factory) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpMethod;
@@ -29,7 +30,7 @@ final class ConnectionPool implements ClientHttpConnector {
 
   private record Resting(Connection connection, long until) {}
 
-  private final Dialer dialer;
+  private final Consumer<ConnectionPool> dialer;
   private final ConnectionRules rules;
   private final EventLoop loop;
   private final Future<?> sweeper;
@@ -56,7 +57,14 @@ final class ConnectionPool implements ClientHttpConnector {
   private double meanLatency;
   private boolean retired;
 
-  ConnectionPool(Dialer dialer, ConnectionRules rules, EventLoop loop, boolean expectHttp2) {
+  /** Holds back spare connections until the next sweep. */
+  private boolean lastOpenFailed;
+
+  /**
+   * @param dialer opens one connection, as {@link Dialer#open} does
+   */
+  ConnectionPool(
+      Consumer<ConnectionPool> dialer, ConnectionRules rules, EventLoop loop, boolean expectHttp2) {
     this.dialer = dialer;
     this.rules = rules;
     this.loop = loop;
@@ -98,7 +106,7 @@ final class ConnectionPool implements ClientHttpConnector {
   private @Nullable Connection take(long now) {
     // With nothing under way, there is no other connection to be fair to.
     while (!resting.isEmpty() && (underWay == 0 || now - resting.getFirst().until() >= 0)) {
-      ready.addLast(resting.removeFirst().connection());
+      ready.addFirst(resting.removeFirst().connection());
     }
     for (Connection next = ready.pollLast(); next != null; next = ready.pollLast()) {
       if (keeps(next, now) && next.hasRoom()) {
@@ -115,7 +123,7 @@ final class ConnectionPool implements ClientHttpConnector {
     waiting.removeFirst().startOn(connection, now);
     if (connection.isMultiplexed() && keeps(connection, now)) {
       offerMultiplexed(connection);
-      if (opening == 0 && rules.wantsSpreading(current.size(), underWay)) {
+      if (opening == 0 && !lastOpenFailed && rules.wantsSpreading(current.size(), underWay)) {
         open();
       }
     }
@@ -154,7 +162,7 @@ final class ConnectionPool implements ClientHttpConnector {
 
   private void open() {
     opening++;
-    dialer.open(this);
+    dialer.accept(this);
   }
 
   // What the dialer and the connections report.
@@ -179,6 +187,7 @@ final class ConnectionPool implements ClientHttpConnector {
   /** Refuses the exchanges that the connection was to take. */
   void notOpened(Cause cause) {
     opening--;
+    lastOpenFailed = true;
     long share = Math.min(roomOfNewConnection(), waiting.size());
     // Taken out first: a refused check may come straight back as a resend.
     List<ClientExchange> failed = new ArrayList<>();
@@ -242,6 +251,7 @@ final class ConnectionPool implements ClientHttpConnector {
   }
 
   private void sweep() {
+    lastOpenFailed = false;
     long now = rules.now();
     List.copyOf(current).forEach(connection -> keeps(connection, now));
     ready.removeIf(connection -> !current.contains(connection));

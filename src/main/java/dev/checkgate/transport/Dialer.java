@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.checkgate.check.Cause;
 import dev.checkgate.io.EventLoops;
-import dev.checkgate.tls.TlsContexts;
+import dev.checkgate.tls.ClientHandshake;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
@@ -17,7 +17,6 @@ import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.io.EOFException;
@@ -86,7 +85,7 @@ final class Dialer {
   private void connect(ConnectionPool pool, int index, int othersToTry) {
     var setUp = new SetUp(pool);
     ChannelFuture connecting =
-        bootstrap.clone().handler(setUp).connect(addresses.get(index), url.port());
+        bootstrap.clone().handler(setUp).connect(addresses.get(index), url.place().port());
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
@@ -137,21 +136,16 @@ final class Dialer {
         speak(channel, url.scheme() == ValidatorUrl.Scheme.H2C);
         return;
       }
-      SslHandler secure = TlsContexts.clientHandler(tls, channel.alloc(), url.host(), url.port());
-      secure.setHandshakeTimeoutMillis(0);
-      channel.pipeline().addFirst(secure);
-      secure
-          .handshakeFuture()
-          .addListener(
-              handshake -> {
-                if (handshake.isSuccess()) {
-                  speak(
-                      channel,
-                      ApplicationProtocolNames.HTTP_2.equals(secure.applicationProtocol()));
-                } else {
-                  ready.tryFailure(handshake.cause());
-                }
-              });
+      Future<String> secured =
+          ClientHandshake.start(channel, tls, url.place().host(), url.place().port());
+      secured.addListener(
+          done -> {
+            if (done.isSuccess()) {
+              speak(channel, ApplicationProtocolNames.HTTP_2.equals(secured.getNow()));
+            } else {
+              ready.tryFailure(done.cause());
+            }
+          });
     }
 
     private void speak(Channel channel, boolean http2) {

@@ -28,7 +28,8 @@ final class Http2Heads {
       var entry = entries.next();
       AsciiString name = AsciiString.of(entry.getKey()).toLowerCase();
       if (!name.equals(HOST)) {
-        headers.add(name, entry.getValue());
+        // HTTP/2 forbids space around a value, and the validator would reset the stream.
+        headers.add(name, AsciiString.trim(entry.getValue()));
       }
     }
     return headers;

@@ -1,7 +1,5 @@
 package dev.checkgate.transport;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
@@ -12,12 +10,12 @@ import dev.checkgate.check.Response;
 import dev.checkgate.check.Transport;
 import dev.checkgate.io.BodyReader;
 import dev.checkgate.io.EventLoops;
+import dev.checkgate.protocol.DeadlineHeaders;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpHeadersFactory;
 import io.netty.handler.ssl.SslContext;
-import io.netty.util.AsciiString;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +35,6 @@ import reactor.core.scheduler.Scheduler;
  * loop has a WebClient and a {@link ConnectionPool} of its own, so a check never changes threads.
  */
 public final class WebClientTransport implements Transport {
-  private static final AsciiString TIMEOUT_MS = AsciiString.cached("x-timeout-ms");
 
   /** The server's codec has validated whatever is copied. */
   private static final HttpHeadersFactory UNCHECKED =
@@ -78,7 +75,8 @@ public final class WebClientTransport implements Transport {
         (loop, scheduler) -> {
           var dialer = new Dialer(url, addresses, options, loop, faults);
           var pool =
-              new ConnectionPool(dialer, rules, loop, url.scheme() != ValidatorUrl.Scheme.HTTP);
+              new ConnectionPool(
+                  dialer::open, rules, loop, url.scheme() != ValidatorUrl.Scheme.HTTP);
           pools.add(pool);
           clients.put(
               scheduler,
@@ -110,7 +108,7 @@ public final class WebClientTransport implements Transport {
       var entry = entries.next();
       headers.add(entry.getKey(), entry.getValue());
     }
-    headers.setInt(TIMEOUT_MS, (int) Math.max(1, NANOSECONDS.toMillis(attempt.remaining())));
+    DeadlineHeaders.setRemaining(headers, attempt.remaining());
     exchange.write(headers, Unpooled.wrappedBuffer(request.body()));
     return Mono.empty();
   }

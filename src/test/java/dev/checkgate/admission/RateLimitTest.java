@@ -8,6 +8,7 @@ import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.support.Calls;
 import java.time.Duration;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,9 +21,9 @@ class RateLimitTest {
   private final VirtualTimeScheduler loop = VirtualTimeScheduler.create();
   private int passed;
 
-  private RateLimit limit(int perSecond) {
+  private RateLimit limit(int perSecond, int burst) {
     return new RateLimit(
-        RateLimit.limiter(perSecond, () -> loop.now(NANOSECONDS)),
+        TokenBucket.refilling(perSecond, burst, () -> loop.now(NANOSECONDS)),
         call -> {
           passed++;
           return Mono.just(Calls.OK);
@@ -37,8 +38,10 @@ class RateLimitTest {
 
   @ParameterizedTest
   @CsvSource({"1,1", "7,1", "500,50", "10005,1001"})
-  void passesABurstOfATenthOfASecondEvenAfterIdling(int perSecond, int burst) {
-    RateLimit limit = limit(perSecond);
+  void passesOneBurstEvenAfterIdling(int perSecond, int burst) {
+    RateLimit limit = limit(perSecond, burst);
+    offer(limit, burst / 2);
+    passed = 0;
     loop.advanceTimeBy(Duration.ofMinutes(1));
     offer(limit, 2 * burst);
     assertThat(passed).isEqualTo(burst);
@@ -47,17 +50,38 @@ class RateLimitTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 7, 15, 500, 10005})
   void holdsAnyRate(int perSecond) {
-    RateLimit limit = limit(perSecond);
+    RateLimit limit = limit(perSecond, 2 + perSecond / 80);
     for (int tick = 0; tick < 1000; tick++) {
       offer(limit, 1 + perSecond / 80);
       loop.advanceTimeBy(Duration.ofMillis(10));
     }
-    assertThat(passed).isCloseTo(10 * perSecond, within(1 + perSecond / 50));
+    assertThat(passed).isCloseTo(10 * perSecond, within(2 + perSecond / 50));
+  }
+
+  /** The oracle is the textbook bucket, with fractions of permits. */
+  @ParameterizedTest
+  @CsvSource({"1,1", "30,20", "1000,100"})
+  void decidesAsATokenBucketDoesOnRandomArrivals(int perSecond, int burst) {
+    RateLimit limit = limit(perSecond, burst);
+    var random = new Random(perSecond);
+    double tokens = burst;
+    int expected = 0;
+    for (int i = 0; i < 5000; i++) {
+      long nanos = (long) (random.nextExponential() * 4e9 / perSecond);
+      int together = 1 + random.nextInt(8);
+      loop.advanceTimeBy(Duration.ofNanos(nanos));
+      tokens = Math.min(burst, tokens + nanos / 1e9 * perSecond);
+      int taken = Math.min(together, (int) tokens);
+      tokens -= taken;
+      expected += taken;
+      offer(limit, together);
+      assertThat(passed).isEqualTo(expected);
+    }
   }
 
   @Test
   void refusesWithoutCallingTheNextStage() {
-    RateLimit limit = limit(1);
+    RateLimit limit = limit(1, 1);
     offer(limit, 1);
     StepVerifier.create(limit.check(Calls.call(loop)).cast(Outcome.Refused.class))
         .expectNextMatches(refused -> refused.cause() == Cause.RATE_LIMIT)

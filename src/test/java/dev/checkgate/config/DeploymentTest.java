@@ -26,13 +26,22 @@ class DeploymentTest {
               .collect(
                   toMap(
                       entry -> entry.get("name").asString(),
-                      entry -> entry.get("value").asString())));
+                      entry -> entry.path("value").asString(""))));
 
   @Test
   void theQuotaKnowsTheFleetsSize() {
     assertThat(services.propertyNames())
         .filteredOn(name -> name.startsWith("gateway-"))
         .hasSize(inCompose.rateLimit().instances());
+  }
+
+  @Test
+  void theJvmCountsThePodsCoresAndNotTheNodes() {
+    assertThat(container.at("/env/1/name").asString()).isEqualTo("CPUS");
+    assertThat(container.at("/env/1/valueFrom/resourceFieldRef/resource").asString())
+        .isEqualTo("requests.cpu");
+    assertThat(container.at("/env/2/value").asString())
+        .contains("-Xmx", "-XX:ActiveProcessorCount=$(CPUS)");
   }
 
   @Test

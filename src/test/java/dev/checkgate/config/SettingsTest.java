@@ -2,6 +2,7 @@ package dev.checkgate.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.checkgate.support.TestSettings;
 import java.net.InetAddress;
@@ -9,10 +10,12 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.json.JsonMapper;
 
 class SettingsTest {
   private static Settings read(String key, String value) {
@@ -50,7 +53,7 @@ class SettingsTest {
           checkgate.validator               | http://v          | is not a setting
           checkgate.fallback.body.verdict   | review            | single quotes
           checkgate.validator.timeout       | 2s                | is above checkgate.sla (300ms)
-          checkgate.validator.timeout       | 0.25s             | must be a time such as 250ms
+          checkgate.validator.timeout       | soon              | must be a time such as 250ms
           checkgate.sla                     | 5ms               | must be from 11ms
           checkgate.bulkhead.max-wait       | 300ms             | uses up checkgate.sla
           checkgate.bulkhead.max-concurrent | 0                 | must be from 1
@@ -68,7 +71,14 @@ class SettingsTest {
           server.ssl.bundle                 | missing           | 'missing'
           server.port                       | http              | is not host:port
           checkgate.fallback.body           | {}                | checkgate.fallback.status is required
-          LISTEN_ADDR                       | 9000              | is not host:port or :port
+          checkgate.rate-limit.burst        | 0                 | must be from 1
+          server.compression.enabled        | true              | The gateway reads only server.port
+          server.ssl.key-store              | keys.jks          | server.ssl.bundle
+          management.server.base-path       | /manage           | is not a setting
+          sla                               | 1s                | Did you mean checkgate.sla?
+          validator.timeout                 | 1s                | Did you mean checkgate.validator.timeout?
+          server.netty.idle-timeout         | 0                 | must be above zero
+          LISTEN_ADDR                       | 9000                           | is not host:port or :port
           """)
   void aMistakeNamesItsKeyAndCause(String key, String value, String cause) {
     assertThatExceptionOfType(StartupException.class)
@@ -76,6 +86,78 @@ class SettingsTest {
         .withMessageContaining(key)
         .withMessageContaining(cause)
         .withMessageNotContaining("secret");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"5s, 4166, 833", "30ms, 25, 5", "1.5s, 1250, 250", "'0.6 s ', 500, 100"})
+  void theTimeoutAndTheWaitFollowTheSla(String sla, int timeout, int wait) {
+    CheckgateProperties read = read("checkgate.sla", sla).properties();
+    assertThat(List.of(read.timeout().toMillis(), read.maxWait().toMillis()))
+        .containsExactly((long) timeout, (long) wait);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "7, 7", "30, 20", "500, 50", "10005, 1001"})
+  void theBurstIsATenthOfASecondButAtLeastTwentyChecks(String perSecond, int burst) {
+    assertThat(
+            read("checkgate.rate-limit.per-second", perSecond)
+                .properties()
+                .rateLimit()
+                .burstOrDefault())
+        .isEqualTo(burst);
+  }
+
+  @Test
+  void springsOwnKeysPlaceTheTrafficPortUnlessListenAddrContradictsThem() {
+    Map<String, String> variables =
+        new HashMap<>(
+            Map.of(
+                "CHECKGATE_VALIDATOR_URLS",
+                "http://v/",
+                "SERVER_PORT",
+                "8080",
+                "SERVER_ADDRESS",
+                "127.0.0.1",
+                "SERVER_SOFTWARE",
+                "other"));
+    assertThat(TestSettings.ofVariables(variables).ports().traffic())
+        .isEqualTo(new InetSocketAddress("127.0.0.1", 8080));
+    variables.put("LISTEN_ADDR", "127.0.0.1:8081");
+    assertThatThrownBy(() -> TestSettings.ofVariables(variables))
+        .hasMessageContaining("server.port contradicts LISTEN_ADDR");
+    variables.put("SERVER_PORT", "tcp://192.0.2.1:80");
+    assertThat(TestSettings.ofVariables(variables).ports().traffic().getPort()).isEqualTo(8081);
+    variables.put("LISTEN_ADDR", ":8081");
+    assertThatThrownBy(() -> TestSettings.ofVariables(variables))
+        .hasMessageContaining("server.address contradicts LISTEN_ADDR");
+  }
+
+  @Test
+  void aKeyStoreInAVariableNeverLeavesThePortInPlainText() {
+    assertThatThrownBy(
+            () ->
+                TestSettings.ofVariables(
+                    Map.of(
+                        "CHECKGATE_VALIDATOR_URLS",
+                        "http://v/",
+                        "SERVER_SSL_KEYSTORE",
+                        "keys.jks")))
+        .hasMessageContaining("server.ssl.bundle is not set");
+  }
+
+  @Test
+  void anIdeKnowsAndExplainsEverySetting() throws Exception {
+    var metadata =
+        JsonMapper.shared()
+            .readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json"));
+    assertThat(
+            metadata
+                .get("properties")
+                .valueStream()
+                .filter(property -> property.has("description"))
+                .map(property -> property.get("name").asString()))
+        .containsExactlyInAnyOrderElementsOf(
+            UnknownKeys.known().stream().filter(key -> key.startsWith("checkgate.")).toList());
   }
 
   @Test

@@ -35,6 +35,24 @@ class EventLoopsTest {
   }
 
   @Test
+  void whatIsReadAfterAStallIsAsOldAsTheStall() throws Exception {
+    long stall = 400_000_000;
+    // The loop never asked how far behind it was, as when the whole process is stopped.
+    long behind =
+        loop.submit(
+                () -> {
+                  long until = System.nanoTime() + stall;
+                  for (long now = System.nanoTime(); now - until < 0; ) {
+                    now = System.nanoTime();
+                  }
+                  return loops.behindNanos(scheduler);
+                })
+            .get();
+    assertThat(behind).isGreaterThanOrEqualTo(stall - 50_000_000);
+    await().until(() -> loop.submit(() -> loops.behindNanos(scheduler)).get() == 0);
+  }
+
+  @Test
   @EnabledOnOs(
       value = OS.LINUX,
       architectures = {"amd64", "aarch64"})

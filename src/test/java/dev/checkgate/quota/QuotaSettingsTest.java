@@ -7,6 +7,7 @@ import dev.checkgate.config.Settings;
 import dev.checkgate.config.StartupException;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.TestSettings;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,6 +44,24 @@ class QuotaSettingsTest {
         .isInstanceOf(StartupException.class)
         .hasMessageStartingWith("checkgate.rate-limit.redis-url must be redis://")
         .hasMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "redis://my_redis, my_redis, 6379, 0, , ",
+    "redis://u:a%2F+@my_redis:7000/2, my_redis, 7000, 2, u, a/+",
+    "rediss://:p@[::1]/, ::1, 6379, 0, , p",
+    "redis://p@h, h, 6379, 0, , p"
+  })
+  void theUrlIsReadWithAnyHostName(
+      String url, String host, int port, int database, String user, String password) {
+    var address = RedisUrl.parse(url);
+    var login = address.getCredentialsProvider().resolveCredentials().block();
+    assertThat(
+            List.of(address.getHost(), address.getPort(), address.getDatabase(), address.isSsl()))
+        .isEqualTo(List.of(host, port, database, url.startsWith("rediss")));
+    assertThat(login.getUsername()).isEqualTo(user);
+    assertThat(login.hasPassword() ? new String(login.getPassword()) : null).isEqualTo(password);
   }
 
   @Test

@@ -10,6 +10,8 @@ import dev.checkgate.support.Program;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,8 +63,8 @@ class RedisQuotaIT {
   @Test
   void theLedgerGivesWhatItHoldsAndThenBooksInTurn() throws IOException {
     startRedis();
-    try (var first = new RedisLedger(url, 100);
-        var second = new RedisLedger(url, 50)) {
+    try (var first = new RedisLedger(RedisUrl.parse(url), 100, 10);
+        var second = new RedisLedger(RedisUrl.parse(url), 50, 5)) {
       assertThat(first.take(1, 500).block()).isEqualTo(new Ledger.Grant(10, Duration.ZERO));
       Ledger.Grant earlier = first.take(10_000, 20_000).block();
       // With another limit, as during a rollout: 100 s of its own, behind 100 s of the first.
@@ -77,8 +79,8 @@ class RedisQuotaIT {
   void aBusyInstanceGetsWhatAnIdleOneLeaves() throws IOException {
     startRedis();
     // A share is 10 a second here, so anything near the limit came through Redis.
-    try (var busy = new FleetQuota(url, 1000, 100);
-        var idle = new FleetQuota(url, 1000, 100)) {
+    try (var busy = new FleetQuota(url, 1000, 100, 100);
+        var idle = new FleetQuota(url, 1000, 100, 100)) {
       await().until(() -> busy.isShared() && idle.isShared());
       long start = System.nanoTime();
       int[] admitted = {0};
@@ -91,7 +93,7 @@ class RedisQuotaIT {
                 return admitted[0] >= 2000;
               });
       double seconds = (System.nanoTime() - start) / 1e9;
-      assertThat((double) admitted[0]).isLessThan(1000 * (seconds + Restocker.BURST) * 1.05);
+      assertThat((double) admitted[0]).isLessThan(1000 * (seconds + 0.1) * 1.05);
       assertThat(idle.limiter().reservePermission(1)).isZero();
     }
   }
@@ -136,7 +138,7 @@ class RedisQuotaIT {
   })
   void aRedisThatRefusesIsReportedByItsCode(String options, String code) throws IOException {
     startRedis(options.split(" "));
-    try (var quota = new FleetQuota(url, 1000, 2)) {
+    try (var quota = new FleetQuota(url, 1000, 100, 2)) {
       await().until(() -> warnings() == 1);
       assertThat(lines).anyMatch(line -> line.contains("(it answers " + code + ")"));
       assertThat(quota.isShared()).isFalse();
@@ -159,6 +161,23 @@ class RedisQuotaIT {
           .as("a full bucket, in microseconds")
           .isBetween(999_999.0, 1_000_001.0);
       assertThat(lines).filteredOn(line -> line.contains("through Redis")).hasSize(1);
+    }
+  }
+
+  @Test
+  void theDocumentedAclSuffices() throws Exception {
+    startRedis();
+    String acl =
+        Files.readString(Path.of("docs/quota.md"))
+            .lines()
+            .filter(line -> line.startsWith("ACL SETUSER"))
+            .findFirst()
+            .orElseThrow();
+    assertThat(redisCli(acl.split(" "))).isEqualTo("OK");
+    try (var quota =
+        new FleetQuota("redis://checkgate:PASSWORD@127.0.0.1:" + port + "/1", 1000, 100, 2)) {
+      await().until(quota::isShared);
+      assertThat(redisCli("TTL", "checkgate:quota")).matches("\\d+");
     }
   }
 

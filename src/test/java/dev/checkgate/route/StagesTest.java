@@ -5,7 +5,7 @@ import static dev.checkgate.support.Calls.causeOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.admission.RateLimit;
+import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.blocking.BlockingCheck;
 import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.check.Cause;
@@ -39,7 +39,7 @@ class StagesTest {
   private final HeldChecker validator = new HeldChecker();
   private final Group group = Calls.group(new AdaptiveLimit(100), validator);
   private final Member member = group.members().get(0);
-  private final RateLimiter limiter = RateLimit.limiter(100_000, () -> 0);
+  private final RateLimiter limiter = new TokenBucket(100_000);
   private volatile BlockingCheck plugIn = request -> Optional.empty();
 
   @AutoClose

@@ -91,8 +91,8 @@ class BodyLimitsTest {
   void manyShortHeadersCountForTheHeapTheyTake() throws Exception {
     try (var gateway = gateway("max-body=1KB");
         var caller = Wire.to(gateway.port())) {
-      caller.send(POST + "a: b\n".repeat(1000) + "Content-Length: 9\n\n{");
-      await().until(() -> gateway.metric("checkgate_body_held_bytes") > 100_000);
+      caller.send(POST + "a: b\n".repeat(120) + "Content-Length: 9\n\n{");
+      await().until(() -> gateway.metric("checkgate_body_held_bytes") > 4096 + 120 * 128);
     }
   }
 

@@ -10,6 +10,7 @@ import dev.checkgate.support.Wire;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -97,6 +98,7 @@ class PassthroughTest {
       assertThat(check.headers.getAll("x-twice")).containsExactly("1", "2");
       assertThat(check.headers.get("x-forwarded-for")).isEqualTo("192.0.2.1, 127.0.0.1");
       assertThat(check.headers.get("x-forwarded-host")).isEqualTo("public.example");
+      assertThat(check.headers.get("x-forwarded-proto")).isEqualTo("http");
       assertThat(check.headers.get("via")).isEqualTo("1.1 edge, 1.1 checkgate");
       assertThat(check.headers.get("x-request-id")).isEqualTo("r-7");
       assertThat(check.headers.getInt("x-timeout-ms")).isBetween(1, 60_000);
@@ -111,6 +113,13 @@ class PassthroughTest {
           .contains("x-request-id: r-7")
           .containsPattern("server-timing: queue;dur=\\d+\\.\\d, validator;dur=\\d+\\.\\d");
     }
+  }
+
+  @Test
+  void aProxysOwnForwardedProtoIsKept() {
+    validator.behave(
+        check -> check.answer(200, check.headers.getAll("x-forwarded-proto").toString()));
+    assertThat(gateway.post("{}", "X-Forwarded-Proto", "https").body()).isEqualTo("[https]");
   }
 
   @Test
@@ -148,6 +157,27 @@ class PassthroughTest {
     assertProblem(gateway.post("{}", "X-Timeout-Ms", "soon"), 400, "bad-request");
     assertProblem(gateway.post("{}", "X-Timeout-Ms", "0"), 504, "timeout");
     assertThat(validator.received()).isZero();
+  }
+
+  @Test
+  void everyDeadlineHeaderThatIsPassedOnSaysWhatIsLeft() {
+    validator.behave(
+        check ->
+            check.answer(
+                200,
+                Stream.of("x-timeout-ms", "x-envoy-expected-rq-timeout-ms", "grpc-timeout")
+                    .map(check.headers::get)
+                    .toList()
+                    .toString()));
+    assertThat(
+            gateway
+                .post("{}", "x-envoy-expected-rq-timeout-ms", "90000", "grpc-timeout", "2M")
+                .body())
+        .matches("\\[(\\d{5}), \\1, \\1m]")
+        .doesNotContain("90000");
+    assertThat(gateway.post("{}").body()).endsWith(", null, null]");
+    assertThat(gateway.post("{}", "grpc-timeout", "20S").body())
+        .matches("\\[1\\d{4}, null, 1\\d{4}m]");
   }
 
   @Test

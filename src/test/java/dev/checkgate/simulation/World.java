@@ -67,6 +67,9 @@ final class World {
 
     long impatientMillis = 30;
 
+    /** Whether they leave after that time, instead of naming it in a header. */
+    boolean impatientLeave;
+
     private final int[] sent = new int[TICKS];
     private final int[] onTime = new int[TICKS];
     private final int[] shed = new int[TICKS];
@@ -106,8 +109,13 @@ final class World {
       int tick = tick(loop.seconds());
       sent[tick]++;
       boolean impatient = random.nextDouble() < impatientShare;
-      Call call = Calls.call(loop, "", impatient ? impatientMillis : Calls.SLA.toMillis());
-      stages.check(call).subscribe(outcome -> count(call, outcome, tick));
+      Call call =
+          Calls.call(
+              loop, "", impatient && !impatientLeave ? impatientMillis : Calls.SLA.toMillis());
+      Disposable check = stages.check(call).subscribe(outcome -> count(call, outcome, tick));
+      if (impatient && impatientLeave) {
+        loop.after(impatientMillis / 1e3, check::dispose);
+      }
     }
 
     private void count(Call call, Outcome outcome, int tick) {

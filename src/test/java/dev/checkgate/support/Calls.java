@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.admission.Permits;
-import dev.checkgate.admission.RateLimit;
+import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
@@ -79,7 +79,7 @@ public final class Calls {
 
   /** The real list of stages, with no fallback, envelope or blocking check, and no rate limit. */
   public static Checker stages(Group group, boolean idempotent) {
-    var unlimited = RateLimit.limiter(Integer.MAX_VALUE, System::nanoTime);
+    var unlimited = new TokenBucket(Integer.MAX_VALUE);
     return new Stages(
             null, loop -> 0, unlimited, null, Duration.ofMillis(50), null, idempotent, group)
         .assemble();

@@ -70,15 +70,16 @@ public final class Http2Wire implements AutoCloseable {
   /** Opens a POST to /check. More headers are names and values in turn. */
   public Http2Wire open(int stream, String... more) throws IOException {
     Http2Headers headers =
-        new DefaultHttp2Headers().method("POST").scheme("http").authority("gateway").path("/check");
-    for (int i = 0; i < more.length; i += 2) {
-      headers.set(more[i], more[i + 1]);
-    }
-    return headers(stream, headers);
+        new DefaultHttp2Headers(false)
+            .method("POST")
+            .scheme("http")
+            .authority("gateway")
+            .path("/check");
+    return headers(stream, headers, more);
   }
 
-  public Http2Wire status(int stream, int status) throws IOException {
-    return headers(stream, new DefaultHttp2Headers().status(Integer.toString(status)));
+  public Http2Wire status(int stream, int status, String... more) throws IOException {
+    return headers(stream, new DefaultHttp2Headers(false).status(Integer.toString(status)), more);
   }
 
   public Http2Wire data(int stream, String text) throws IOException {
@@ -151,7 +152,10 @@ public final class Http2Wire implements AutoCloseable {
     }
   }
 
-  private Http2Wire headers(int stream, Http2Headers headers) throws IOException {
+  private Http2Wire headers(int stream, Http2Headers headers, String... more) throws IOException {
+    for (int i = 0; i < more.length; i += 2) {
+      headers.set(more[i], more[i + 1]);
+    }
     var block = Unpooled.wrappedBuffer(new byte[1024]).clear();
     try {
       encoder.encodeHeaders(stream, headers, block);

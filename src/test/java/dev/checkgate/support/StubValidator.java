@@ -6,6 +6,7 @@ import dev.checkgate.io.EventLoops;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpHeaders;
+import java.net.InetSocketAddress;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +29,7 @@ public final class StubValidator implements AutoCloseable {
     public final String version;
     public final HttpHeaders headers;
     public final byte[] body;
+    public final int remotePort;
     private final HttpServerResponse response;
     private final Sinks.One<byte[]> answer = Sinks.one();
     private volatile boolean cancelled;
@@ -38,6 +40,7 @@ public final class StubValidator implements AutoCloseable {
       this.version = version;
       this.headers = headers;
       this.body = body;
+      this.remotePort = ((InetSocketAddress) response.remoteAddress()).getPort();
       this.response = response;
     }
 

@@ -56,12 +56,22 @@ public final class Wire implements AutoCloseable {
     return this;
   }
 
-  /** Reads a head and the body that its Content-Length announces. */
-  public String message() throws IOException {
+  public Wire halfClose() throws IOException {
+    socket.shutdownOutput();
+    return this;
+  }
+
+  public String head() throws IOException {
     var head = new StringBuilder();
     while (head.indexOf("\r\n\r\n") < 0) {
       head.append((char) in.readUnsignedByte());
     }
+    return head.toString();
+  }
+
+  /** Reads a head and the body that its Content-Length announces. */
+  public String message() throws IOException {
+    String head = head();
     var length = LENGTH.matcher(head);
     int count = length.find() ? Integer.parseInt(length.group(1)) : 0;
     return head + new String(in.readNBytes(count), ISO_8859_1);

@@ -1,7 +1,10 @@
 package dev.checkgate.tls;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import org.springframework.boot.ssl.SslBundle;
@@ -25,7 +28,14 @@ final class Authority {
   }
 
   X509Bundle issue(String host, Duration validFor) throws Exception {
-    return lasting(validFor).subject("CN=" + host).addSanDnsName(host).buildIssuedBy(root);
+    // Written by hand, because the builder refuses wildcards and underscores.
+    byte[] head = {0x30, (byte) (host.length() + 2), (byte) 0x82, (byte) host.length()};
+    byte[] names =
+        ByteBuffer.allocate(4 + host.length()).put(head).put(host.getBytes(US_ASCII)).array();
+    return lasting(validFor)
+        .subject("CN=" + host)
+        .addExtensionOctetString("2.5.29.17", false, names)
+        .buildIssuedBy(root);
   }
 
   /** A bundle that trusts this authority and shows that certificate, if any. */

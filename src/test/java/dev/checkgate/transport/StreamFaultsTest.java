@@ -1,6 +1,7 @@
 package dev.checkgate.transport;
 
 import static dev.checkgate.support.TestGateway.assertProblem;
+import static io.netty.handler.codec.http2.Http2FrameTypes.RST_STREAM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -78,6 +79,54 @@ class StreamFaultsTest {
       }
       assertThat(caller.statusOf(1)).isEqualTo(502);
       assertThat(gateway.metric("checkgate_resends_total")).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aMalformedAnswerCostsOnlyItsOwnCheck() throws Exception {
+    try (var gateway = TestGateway.before(listener, "h2c");
+        var caller = Http2Wire.to(gateway.port())) {
+      caller.open(1).end(1, "").open(3).end(3, "");
+      try (var validator = Http2Wire.accept(listener)) {
+        int first = validator.until(Frame::endsStream).stream();
+        int second = validator.until(Frame::endsStream).stream();
+        validator.status(first, 200, "x-echo", "a\u0001b").end(first, "ok");
+        assertThat(caller.statusOf(1)).isEqualTo(502);
+        validator.status(second, 200).end(second, "ok");
+        assertThat(caller.statusOf(3)).isEqualTo(200);
+      }
+    }
+  }
+
+  @Test
+  void aValidatorThatDropsItsConnectionOverAResetGetsNoMore() throws Exception {
+    try (var gateway = TestGateway.before(listener, "h2c");
+        var caller = Http2Wire.to(gateway.port())) {
+      // Repeated, because a slow machine may close too late for the close to count as a reaction.
+      for (int stream = 1; ; stream += 4) {
+        int patient = stream + 2;
+        caller.open(stream).end(stream, "");
+        try (var validator = Http2Wire.accept(listener)) {
+          int unwanted = validator.until(Frame::endsStream).stream();
+          caller.reset(stream, Http2Error.CANCEL);
+          await().until(() -> gateway.metric("checkgate_in_flight") == 0);
+          caller.open(patient).end(patient, "");
+          Frame next = validator.until(frame -> frame.endsStream() || frame.type() == RST_STREAM);
+          if (next.endsStream()) {
+            assertThat(stream).as("the first is reset").isGreaterThan(1);
+            validator
+                .status(unwanted, 200)
+                .end(unwanted, "late")
+                .status(next.stream(), 200)
+                .end(next.stream(), "");
+            assertThat(caller.statusOf(patient)).isEqualTo(200);
+            return;
+          }
+          validator.until(Frame::endsStream);
+        }
+        assertThat(caller.statusOf(patient)).isEqualTo(502);
+        assertThat(stream).isLessThan(40);
+      }
     }
   }
 

@@ -97,6 +97,19 @@ class TransportTest {
   }
 
   @Test
+  void anAnswerInATransferCodingThatWouldBeLostIsNotPassedOnNorReplaced() throws Exception {
+    try (var gateway =
+        TestGateway.before(listener, "http", "fallback.body={}", "fallback.status=200")) {
+      var pending = gateway.postAsync("{}");
+      try (var validator = Wire.accept(listener)) {
+        validator.message();
+        validator.send("HTTP/1.1 403 Forbidden\nTransfer-Encoding: gzip, chunked\n\n2\nzz\n0\n\n");
+        assertProblem(pending.join(), 502, "validator-broken");
+      }
+    }
+  }
+
+  @Test
   void anAnswerThatEndsWithItsConnectionIsWhole() throws Exception {
     try (var gateway = TestGateway.before(listener, "http")) {
       var pending = gateway.postAsync("{}");

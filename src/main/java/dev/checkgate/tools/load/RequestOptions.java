@@ -1,5 +1,6 @@
 package dev.checkgate.tools.load;
 
+import dev.checkgate.io.HostAndPort;
 import dev.checkgate.tools.load.wire.Body;
 import dev.checkgate.tools.load.wire.Target;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
@@ -34,7 +35,7 @@ final class RequestOptions {
   @Option(
       names = "--body",
       paramLabel = "FILE",
-      description = "The body of every check. Default: 8 KB in the check stand's format.")
+      description = "The body of every check. Default: 8 KB of JSON.")
   private @Nullable File body;
 
   @Option(
@@ -72,15 +73,22 @@ final class RequestOptions {
       description = "How long the generator warms itself, without calling the target. Default: 3s.")
   private Duration warmUp = Duration.ofSeconds(3);
 
+  private static boolean isWellFormed(URI url) {
+    try {
+      HostAndPort.of(url);
+    } catch (IllegalArgumentException malformed) {
+      return false;
+    }
+    return String.valueOf(url.getScheme()).matches("http|h2c|https");
+  }
+
   /** Checks the options, and throws {@link IllegalArgumentException} with words for the user. */
   Target target() throws IOException {
     require(
-        url.getHost() != null
-            && url.getScheme() != null
-            && url.getScheme().matches("http|h2c|https")
-            && url.getPort() <= 65535,
-        "The URL must look like http://host:port/path, with http, h2c or https");
-    require(url.getRawUserInfo() == null, "Give credentials with --header, not in the URL");
+        !String.valueOf(url.getRawAuthority()).contains("@"),
+        "Give credentials with --header, not in the URL");
+    require(
+        isWellFormed(url), "The URL must look like http://host:port/path, with http, h2c or https");
     require(connections == null || connections > 0, "--connections must be at least 1");
     require((certificate == null) == (key == null), "--cert and --key go together");
     boolean secure = url.getScheme().equals("https");
@@ -96,7 +104,7 @@ final class RequestOptions {
 
   /** A warm generator, connected to the target. */
   Generator connect(Target target) throws IOException, InterruptedException {
-    Rehearsal.run(target, warmUp);
+    GeneratorWarmUp.run(target, warmUp);
     return new Generator(target);
   }
 

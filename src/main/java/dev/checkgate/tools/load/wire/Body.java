@@ -28,7 +28,7 @@ public final class Body {
     return new Body(bytes, 0);
   }
 
-  /** About 8 KB in the check stand's format. Each has its own request_id, so no cache helps. */
+  /** About 8 KB of JSON. Each has its own request_id, so no cache helps. */
   public static Body standard() {
     String run = Integer.toHexString(ThreadLocalRandom.current().nextInt());
     String head = "{\"request_id\":\"load-" + run + "-" + "0".repeat(SERIAL_DIGITS);

@@ -1,5 +1,6 @@
 package dev.checkgate.tools.load.wire;
 
+import dev.checkgate.tls.ClientHandshake;
 import dev.checkgate.tools.load.wire.Exchange.Failure;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
@@ -13,7 +14,6 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -154,18 +154,16 @@ public final class Pool implements AutoCloseable {
       speak(channel, target.url().getScheme().equals("h2c"));
       return;
     }
-    SslHandler handler = tls.newHandler(channel.alloc(), target.host(), target.port());
-    channel.pipeline().addLast(handler, closeOnError());
-    handler
-        .handshakeFuture()
-        .addListener(
-            handshake -> {
-              if (handshake.isSuccess()) {
-                speak(channel, "h2".equals(handler.applicationProtocol()));
-              } else {
-                lost(channel, handshake.cause());
-              }
-            });
+    channel.pipeline().addLast(closeOnError());
+    var secured = ClientHandshake.start(channel, tls, target.host(), target.port());
+    secured.addListener(
+        handshake -> {
+          if (handshake.isSuccess()) {
+            speak(channel, "h2".equals(secured.getNow()));
+          } else {
+            lost(channel, handshake.cause());
+          }
+        });
   }
 
   private void speak(Channel channel, boolean http2) {

@@ -1,5 +1,6 @@
 package dev.checkgate.tools.load.wire;
 
+import dev.checkgate.io.HostAndPort;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -27,11 +28,11 @@ public record Target(
   }
 
   String host() {
-    return url.getHost().replaceAll("[\\[\\]]", "");
+    return HostAndPort.of(url).host();
   }
 
   int port() {
-    return url.getPort() >= 0 ? url.getPort() : tls == null ? 80 : 443;
+    return HostAndPort.of(url).port();
   }
 
   String pathAndQuery() {

@@ -19,7 +19,7 @@ import reactor.core.publisher.Mono;
 import reactor.test.scheduler.VirtualTimeScheduler;
 
 /** A fleet on virtual time. {@link RedisQuotaIT} holds the real ledger to the same rules. */
-class RestockerTest {
+class RefillerTest {
   private static final int STEP_MILLIS = 2;
 
   private enum Redis {
@@ -30,7 +30,7 @@ class RestockerTest {
 
   private final VirtualTimeScheduler time = VirtualTimeScheduler.create();
   private final Random random = new Random(1);
-  private final List<Restocker> fleet = new ArrayList<>();
+  private final List<Refiller> fleet = new ArrayList<>();
   private Redis redis = Redis.UP;
   private Duration roundTrip = Duration.ofMillis(1);
   private int limit;
@@ -93,7 +93,7 @@ class RestockerTest {
     offer(1, 900, 0);
     offer(1, 0, 900);
     offer(10, 0, 0);
-    for (Restocker instance : fleet) {
+    for (Refiller instance : fleet) {
       assertThat(IntStream.range(0, 1000).filter(check -> admits(instance)).count()).isEqualTo(50);
     }
   }
@@ -109,11 +109,11 @@ class RestockerTest {
     double[] admitted = offer(10, 3000, 100);
     assertThat(admitted[0]).isCloseTo(500, withinPercentage(1));
     assertThat(admitted[1]).isCloseTo(100, withinPercentage(10));
-    assertThat(fleet).noneMatch(Restocker::isShared);
+    assertThat(fleet).noneMatch(Refiller::isShared);
 
     redis = Redis.UP;
     offer(3, 3000, 0);
-    assertThat(fleet).allMatch(Restocker::isShared);
+    assertThat(fleet).allMatch(Refiller::isShared);
     assertAtLimit(offer(5, 3000, 0));
   }
 
@@ -146,9 +146,10 @@ class RestockerTest {
 
   private void start(int perSecond, int instances) {
     limit = perSecond;
-    bucket = Math.ceil(limit * Restocker.BURST);
+    bucket = Math.ceil(limit / 10.0);
     for (int i = 0; i < instances; i++) {
-      var instance = new Restocker(perSecond, instances, this::take, time);
+      var instance =
+          new Refiller(perSecond, (int) Math.ceil(perSecond / 10.0), instances, this::take, time);
       instance.start();
       fleet.add(instance);
       time.advanceTimeBy(Duration.ofNanos(random.nextInt(1_000_000)));
@@ -170,8 +171,8 @@ class RestockerTest {
     return admitted;
   }
 
-  private static boolean admits(Restocker instance) {
-    return instance.stock().reservePermission(1) == 0;
+  private static boolean admits(Refiller instance) {
+    return instance.bucket().reservePermission(1) == 0;
   }
 
   private Mono<Ledger.Grant> take(int least, int most) {
@@ -185,7 +186,7 @@ class RestockerTest {
 
   private Ledger.Grant book(int least, int most) {
     long now = time.now(NANOSECONDS);
-    bucket = Math.min(Math.ceil(limit * Restocker.BURST), bucket + (now - bucketAt) / 1e9 * limit);
+    bucket = Math.min(Math.ceil(limit / 10.0), bucket + (now - bucketAt) / 1e9 * limit);
     bucketAt = now;
     int taken = Math.max(least, Math.min(most, (int) bucket));
     bucket -= taken;

@@ -10,13 +10,13 @@ import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.server.HttpServer;
 
 /** Gets the generator compiled against a loopback server of its own, never against the target. */
-final class Rehearsal {
+final class GeneratorWarmUp {
   private static final int RATE = 3000;
   private static final int CONNECTIONS = 32;
   private static final int CHECKS_PER_CONNECTION = 8;
   private static final Duration PATIENCE = Duration.ofMillis(500);
 
-  private Rehearsal() {}
+  private GeneratorWarmUp() {}
 
   static void run(Target real, Duration duration) throws IOException, InterruptedException {
     if (duration.isZero()) {

@@ -3,34 +3,33 @@ package dev.checkgate.quota;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.checkgate.admission.TokenBucket;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.Disposable;
 import reactor.core.scheduler.Scheduler;
 
 /**
- * Keeps this instance's stock filled ahead of demand: from the fleet's ledger, or at an even share
+ * Keeps this instance's bucket filled ahead of demand: from the fleet's ledger, or at an even share
  * of the limit while the ledger is silent. It runs on one thread, which no check waits for.
  */
-final class Restocker {
-  /** The fleet's bucket holds this many seconds' worth of the limit, and no stock holds more. */
-  static final double BURST = 0.1;
+final class Refiller {
 
-  private static final Logger log = LoggerFactory.getLogger(Restocker.class);
+  private static final Logger log = LoggerFactory.getLogger(Refiller.class);
   private static final long TICK_MILLIS = 10;
 
   // All in seconds.
   /** While the fleet is over its limit, each instance's turn comes round this often. */
   private static final double TURN = 0.05;
 
-  /** The stock aims to cover demand for this long: a few turns. */
+  /** The bucket aims to cover demand for this long: a few turns. */
   private static final double COVER = 0.2;
 
   /** How slowly that aim falls, so that the gaps in bursty load waste few permits. */
   private static final double MEMORY = 2;
 
-  /** An answer that takes longer is not waited for, as the stock would run out. */
-  private static final double PATIENCE = 0.05;
+  /** An answer that takes longer is not waited for, as the bucket would run out. */
+  private static final double LONGEST_WAIT = 0.05;
 
   /** How often an idle or cut-off instance calls the ledger. */
   private static final double HEARTBEAT = 1;
@@ -45,9 +44,9 @@ final class Restocker {
   private final Scheduler thread;
   private final long origin;
   private final double share;
-  private final int smallestStock;
-  private final int largestStock;
-  private final Stock stock;
+  private final int smallestBucket;
+  private final int largestBucket;
+  private final TokenBucket bucket;
 
   private volatile Mode mode = Mode.STARTING;
   private double tickedAt;
@@ -63,23 +62,23 @@ final class Restocker {
   private int booked;
   private double bookedFor;
 
-  Restocker(int perSecond, int instances, Ledger ledger, Scheduler thread) {
+  Refiller(int perSecond, int burst, int instances, Ledger ledger, Scheduler thread) {
     this.ledger = ledger;
     this.thread = thread;
     this.origin = thread.now(NANOSECONDS);
     this.share = (double) perSecond / instances;
-    this.smallestStock = whole(share * BURST);
+    this.smallestBucket = whole((double) burst / instances);
     // One more, or a limit of a few checks a second would lose permits to rounding.
-    this.largestStock = whole(perSecond * BURST) + 1;
-    this.stock = new Stock(smallestStock);
+    this.largestBucket = burst + 1;
+    this.bucket = new TokenBucket(smallestBucket);
   }
 
   Disposable start() {
     return thread.schedulePeriodically(this::tick, 0, TICK_MILLIS, MILLISECONDS);
   }
 
-  Stock stock() {
-    return stock;
+  TokenBucket bucket() {
+    return bucket;
   }
 
   boolean isShared() {
@@ -90,17 +89,17 @@ final class Restocker {
     double now = now();
     double elapsed = Math.max(0, now - tickedAt);
     tickedAt = now;
-    demand = demand * Math.exp(-elapsed / COVER) + stock.takeArrivals();
-    aim = Math.min(largestStock, Math.max(demand, aim * Math.exp(-elapsed / MEMORY)));
-    int target = Math.max(smallestStock, whole(aim));
+    demand = demand * Math.exp(-elapsed / COVER) + bucket.takeRequests();
+    aim = Math.min(largestBucket, Math.max(demand, aim * Math.exp(-elapsed / MEMORY)));
+    int target = Math.max(smallestBucket, whole(aim));
 
-    if (mode != Mode.SHARED || (asking && now - askedAt > PATIENCE)) {
+    if (mode != Mode.SHARED || (asking && now - askedAt > LONGEST_WAIT)) {
       advanceShare(elapsed, target);
     }
     // Also drops what is beyond the target, or idle instances would save up a large burst.
-    stock.add(now >= bookedFor ? collectBooked() : 0, target);
+    bucket.add(now >= bookedFor ? collectBooked() : 0, target);
 
-    int wanted = target - stock.held() + owed;
+    int wanted = target - bucket.held() + owed;
     boolean due = (mode == Mode.SHARED && wanted > 0) || now - askedAt >= HEARTBEAT;
     if (due && !asking && booked == 0) {
       ask(wanted, now);
@@ -111,8 +110,8 @@ final class Restocker {
     shareDue += share * elapsed;
     int permits = (int) shareDue;
     shareDue %= 1;
-    int added = stock.add(permits, target);
-    owed = mode == Mode.SHARED ? Math.min(largestStock, owed + added) : 0;
+    int added = bucket.add(permits, target);
+    owed = mode == Mode.SHARED ? Math.min(largestBucket, owed + added) : 0;
   }
 
   private int collectBooked() {

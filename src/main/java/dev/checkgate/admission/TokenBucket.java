@@ -1,0 +1,88 @@
+package dev.checkgate.admission;
+
+import io.github.resilience4j.ratelimiter.RateLimiterConfig;
+import io.github.resilience4j.ratelimiter.internal.AtomicRateLimiter;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+
+/**
+ * Resilience4j's limiter as a token bucket. The library counts in fixed windows, which refuse
+ * checks that arrive together. Here its clock stands still, and moves on by one window for each
+ * {@link #add}.
+ */
+public class TokenBucket extends AtomicRateLimiter {
+  private static final RateLimiterConfig CONFIG =
+      RateLimiterConfig.custom()
+          .limitForPeriod(1)
+          .limitRefreshPeriod(Duration.ofNanos(1))
+          .timeoutDuration(Duration.ZERO)
+          .writableStackTraceEnabled(false)
+          .build();
+
+  private final AtomicLong window;
+  private int held;
+  private int requests;
+
+  /** A bucket that only {@link #add} refills. */
+  public TokenBucket(int permits) {
+    this(permits, new AtomicLong());
+  }
+
+  private TokenBucket(int permits, AtomicLong window) {
+    super("checks", RateLimiterConfig.from(CONFIG).limitForPeriod(permits).build(), window::get);
+    this.window = window;
+    this.held = permits;
+  }
+
+  /** A bucket that starts full, and that time refills. */
+  public static TokenBucket refilling(int perSecond, int burst, LongSupplier nanoClock) {
+    return new TokenBucket(burst) {
+      private long refilledAt = nanoClock.getAsLong();
+      private double due;
+
+      @Override
+      public synchronized long reservePermission(int permits) {
+        long now = nanoClock.getAsLong();
+        due = Math.min(burst - held(), due + (now - refilledAt) / 1e9 * perSecond);
+        refilledAt = now;
+        // What is due counts against the burst, so it can wait until the bucket has run out.
+        if (held() < permits) {
+          due -= add((int) due, burst);
+        }
+        return super.reservePermission(permits);
+      }
+    };
+  }
+
+  // The limiter parks a thread that loses a race, so the loops take turns.
+  @Override
+  public synchronized long reservePermission(int permits) {
+    requests += permits;
+    long wait = super.reservePermission(permits);
+    held -= wait == 0 ? permits : 0;
+    return wait;
+  }
+
+  /** Adds permits, keeps no more than {@code most}, and returns how many more it now holds. */
+  public synchronized int add(int permits, int most) {
+    int before = held;
+    held = (int) Math.min((long) before + permits, most);
+    if (held != before) {
+      changeLimitForPeriod(held);
+      window.incrementAndGet();
+    }
+    return Math.max(0, held - before);
+  }
+
+  public synchronized int held() {
+    return held;
+  }
+
+  /** How many permits were asked for since the last call, whether or not they were given. */
+  public synchronized int takeRequests() {
+    int count = requests;
+    requests = 0;
+    return count;
+  }
+}

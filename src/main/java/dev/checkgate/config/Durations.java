@@ -1,0 +1,27 @@
+package dev.checkgate.config;
+
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.core.convert.converter.Converter;
+import org.springframework.util.StringUtils;
+
+/**
+ * Reads a time as Spring Boot does, and also with a fraction or with spaces, such as {@code 1.5s}.
+ */
+final class Durations implements Converter<String, @Nullable Duration> {
+  private static final Pattern FRACTION = Pattern.compile("(\\d+\\.\\d+)([a-zA-Z]*)");
+
+  @Override
+  public @Nullable Duration convert(String given) {
+    String text = StringUtils.trimAllWhitespace(given);
+    Matcher fraction = FRACTION.matcher(text);
+    if (!fraction.matches()) {
+      return text.isEmpty() ? null : DurationStyle.detectAndParse(text);
+    }
+    long unitNanos = DurationStyle.SIMPLE.parse("1" + fraction.group(2)).toNanos();
+    return Duration.ofNanos(Math.round(Double.parseDouble(fraction.group(1)) * unitNanos));
+  }
+}

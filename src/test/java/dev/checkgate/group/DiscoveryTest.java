@@ -1,0 +1,126 @@
+package dev.checkgate.group;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.check.Attempt;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Transport;
+import dev.checkgate.limit.FixedLimit;
+import dev.checkgate.support.Calls;
+import dev.checkgate.telemetry.GroupMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
+import reactor.test.scheduler.VirtualTimeScheduler;
+
+class DiscoveryTest {
+  private final VirtualTimeScheduler clock = VirtualTimeScheduler.create();
+  private final Group group = Calls.group(new FixedLimit(1));
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final List<String> connected = new ArrayList<>();
+  private final List<String> retired = new ArrayList<>();
+  private Mono<List<InetAddress>> answer = Mono.error(new UnknownHostException());
+
+  private Discovery start() {
+    var metrics = new GroupMetrics(group);
+    metrics.bindTo(registry);
+    var target = new Discovery.Target("http://v/", Mono.defer(() -> answer), this::connect);
+    var discovery = new Discovery(group, List.of(target), metrics::membersChanged);
+    discovery.start(clock).block();
+    return discovery;
+  }
+
+  private Transport connect(List<InetAddress> addresses) {
+    String machine =
+        addresses.stream().map(NetUtil::toAddressString).collect(Collectors.joining(" "));
+    connected.add(machine);
+    return new Transport() {
+      @Override
+      public Mono<Outcome> send(Attempt attempt) {
+        return Mono.never();
+      }
+
+      @Override
+      public void retire() {
+        retired.add(machine);
+      }
+    };
+  }
+
+  private void resolveTo(String... addresses) {
+    answer =
+        Mono.just(Stream.of(addresses).map(NetUtil::createInetAddressFromIpAddressString).toList());
+    clock.advanceTimeBy(Duration.ofSeconds(1));
+  }
+
+  @Test
+  void eachAddressIsAMemberThatKeepsItsStateWhileItStays() {
+    resolveTo("192.0.2.1", "192.0.2.2");
+    try (var unused = start()) {
+      Member staying = group.members().get(1);
+      resolveTo("192.0.2.3", "192.0.2.2");
+      assertThat(group.members())
+          .contains(staying)
+          .map(Member::address)
+          .containsExactly("192.0.2.2", "192.0.2.3");
+      assertThat(retired).containsExactly("", "192.0.2.1");
+      assertThat(registry.scrape())
+          .contains("checkgate_validator_up{address=\"192.0.2.3\",validator=\"http://v/\"} 1")
+          .doesNotContain("192.0.2.1");
+    }
+    assertThat(retired).containsExactlyInAnyOrderElementsOf(connected);
+  }
+
+  @Test
+  void theLastGoodAnswerOutlivesAnOutage() {
+    resolveTo("192.0.2.1");
+    try (var unused = start()) {
+      List<Member> before = group.members();
+      answer = Mono.error(new UnknownHostException());
+      clock.advanceTimeBy(Duration.ofHours(1));
+      resolveTo();
+      assertThat(group.members()).isEqualTo(before);
+      resolveTo("192.0.2.9");
+      assertThat(group.members()).map(Member::address).containsExactly("192.0.2.9");
+    }
+  }
+
+  @Test
+  void aNameThatDoesNotResolveAtFirstIsReportedAndJoinsLater() {
+    try (var unused = start()) {
+      assertThat(group.members()).map(Member::address).containsExactly("");
+      resolveTo("2001:db8::1", "2001:db8::2");
+      assertThat(group.members())
+          .map(Member::address)
+          .containsExactly("2001:db8::1", "2001:db8::2");
+    }
+  }
+
+  @Test
+  void localhostIsOneMachineWithTwoAddresses() {
+    resolveTo("::1", "127.0.0.1");
+    try (var unused = start()) {
+      assertThat(group.members()).hasSize(1);
+      assertThat(connected).endsWith("127.0.0.1 ::1");
+    }
+  }
+
+  @Test
+  void theMembersHaveABound() {
+    resolveTo(IntStream.range(1, 1000).mapToObj(n -> "2001:db8::" + n).toArray(String[]::new));
+    try (var unused = start()) {
+      assertThat(group.members()).hasSize(256);
+    }
+  }
+}
