@@ -1,6 +1,8 @@
 package dev.checkgate.telemetry;
 
 import dev.checkgate.io.EventLoops;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import org.springframework.core.codec.ByteArrayEncoder;
@@ -15,9 +17,10 @@ import reactor.netty.http.server.HttpServer;
 
 /** The management port. It has its own event loop, so it answers under any load. */
 public final class ManagementServer implements AutoCloseable {
-  static final int MAX_CONNECTIONS = 100;
+  private static final int MAX_CONNECTIONS = 100;
 
   private final EventLoops loops = new EventLoops("management", 1);
+  private final ChannelGroup connections = new DefaultChannelGroup(loops.group().next());
   private final DisposableServer server;
 
   public ManagementServer(InetSocketAddress address, RouterFunction<ServerResponse> routes) {
@@ -32,6 +35,7 @@ public final class ManagementServer implements AutoCloseable {
           HttpServer.create()
               .runOn(loops.group())
               .bindAddress(() -> address)
+              .doOnChannelInit((observer, channel, remote) -> connections.add(channel))
               .maxConnections(MAX_CONNECTIONS)
               .idleTimeout(Duration.ofSeconds(75))
               .handle(
@@ -50,6 +54,7 @@ public final class ManagementServer implements AutoCloseable {
   @Override
   public void close() {
     server.disposeNow();
+    connections.close().awaitUninterruptibly(); // Stopping the loop does not always close them.
     loops.close();
   }
 }

@@ -102,6 +102,7 @@ public final class TestGateway implements AutoCloseable {
     properties.put("checkgate.sla", "61s");
     properties.put("checkgate.validator.timeout", "60s");
     properties.put("checkgate.validator.idle-timeout", "60s");
+    properties.put("checkgate.bulkhead.max-wait", "50ms");
     properties.put("checkgate.upload-timeout", "60s");
     properties.put("checkgate.warm-up", "0s");
     for (String setting : settings) {
