@@ -27,6 +27,7 @@ class BodyReaderTest {
   @Test
   void anyChunkingGivesTheBodyOrARefusalAndReleasesEveryBuffer() {
     List<MemoryBudget.Account> open = new ArrayList<>();
+    int read = 0;
     for (int i = 0; i < 500; i++) {
       byte[] sent = new byte[random.nextInt(random.nextBoolean() ? 10_000 : 250_000)];
       random.nextBytes(sent);
@@ -41,6 +42,7 @@ class BodyReaderTest {
               .block();
       if (result instanceof byte[] body) {
         assertThat(body).isEqualTo(sent).hasSizeLessThanOrEqualTo(LIMIT);
+        read++;
       } else if (!result.equals(Cause.MEMORY.refusal())) {
         assertThat(sent).hasSizeGreaterThan(LIMIT);
       }
@@ -53,6 +55,7 @@ class BodyReaderTest {
     open.forEach(MemoryBudget.Account::close);
     open.forEach(MemoryBudget.Account::close);
     assertThat(budget.held()).isZero();
+    assertThat(read).as("the small half always fits").isGreaterThan(250);
   }
 
   @Test

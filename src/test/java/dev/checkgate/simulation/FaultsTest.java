@@ -34,6 +34,8 @@ class FaultsTest {
           world.runUntil(3);
           server.faultShare = loss;
           assertThat(gateway.shedShare(0, 20) + gateway.downShare(0, 20)).isLessThan(0.005);
+          assertThat(gateway.onTimeShare(3, 20))
+              .isGreaterThan(0.85 * (1 - loss) * latency.inTime());
         });
   }
 
@@ -56,6 +58,7 @@ class FaultsTest {
           world.runUntil(3);
           world.loop.stall(0.1);
           assertThat(gateway.shedShare(2, 6) + gateway.downShare(2, 6)).isZero();
+          assertThat(gateway.onTimeShare(4, 6)).isGreaterThan(0.98 * latency.inTime());
         });
   }
 
@@ -66,6 +69,7 @@ class FaultsTest {
           Gateway gateway = world.gateway(600, world.roomy(Latency.USUAL));
           gateway.impatientShare = 0.95;
           assertThat(gateway.shedShare(0, 10) + gateway.downShare(0, 10)).isZero();
+          assertThat(gateway.onTimeShare(0, 10)).isBetween(0.04, 0.06);
           assertThat(gateway.permits.limit()).isEqualTo(World.CEILING);
         });
   }
