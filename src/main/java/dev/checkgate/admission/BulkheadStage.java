@@ -4,7 +4,6 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Deadline;
-import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import io.github.resilience4j.bulkhead.BulkheadFullException;
 import java.time.Duration;
@@ -97,11 +96,9 @@ public final class BulkheadStage implements Checker {
     return deadline.remaining() - permits.neededNanos();
   }
 
-  /** Less load cures no error, and a blocking check's answer says nothing about a validator. */
+  /** A blocking check's own answer says nothing about a validator. */
   private boolean showsLoad(Outcome outcome) {
-    return outcome.health() != Health.UNKNOWN
-        && outcome.health() != Health.FAILED
-        && !(outcome instanceof Outcome.Answered answer && answer.source() != protects);
+    return !(outcome instanceof Outcome.Answered answer) || answer.source() == protects;
   }
 
   private Mono<Outcome> refuse() {

@@ -108,7 +108,10 @@ public final class Permits {
   }
 
   /** Learns from a check that got its permit at the given time, as one of so many in flight. */
-  synchronized void record(Health health, long admittedAt, int inFlight, long now) {
+  public synchronized void record(Health health, long admittedAt, int inFlight, long now) {
+    if (health == Health.UNKNOWN || health == Health.FAILED) {
+      return; // Less load cures no error.
+    }
     long nanos = now - admittedAt;
     if (health == Health.HEALTHY) {
       meanNanos += (meanNanos == 0 ? 1 : WEIGHT) * (nanos - meanNanos);

@@ -8,6 +8,10 @@ package dev.checkgate.check;
 public record Call(
     Request request, Protocol protocol, Deadline deadline, MemoryBudget.Account memory) {
 
+  public Call with(Deadline changed) {
+    return new Call(request, protocol, changed, memory);
+  }
+
   public Call with(Request changed) {
     return new Call(changed, protocol, deadline, memory);
   }

@@ -38,6 +38,11 @@ public record Deadline(
         : this;
   }
 
+  /** The whole SLA, from now. */
+  public Deadline anew() {
+    return new Deadline(loop, now(), slaNanos, slaNanos, timeoutNanos);
+  }
+
   public long now() {
     return loop.now(NANOSECONDS);
   }

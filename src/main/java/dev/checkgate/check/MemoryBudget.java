@@ -35,11 +35,12 @@ public final class MemoryBudget {
   public final class Account {
     private long charged;
     private boolean closed;
+    private int keptOpen;
 
     private Account() {}
 
     public boolean tryCharge(long bytes) {
-      if (closed) {
+      if (closed && keptOpen == 0) {
         return false;
       }
       long ceiling = charged + bytes > ORDINARY_BYTES ? capacity - capacity / 4 : capacity;
@@ -54,11 +55,26 @@ public final class MemoryBudget {
       return true;
     }
 
+    /** Puts off the effect of closing until the returned action has run, which it must do once. */
+    public Runnable keepOpen() {
+      keptOpen++;
+      return () -> {
+        keptOpen--;
+        giveBackIfClosed();
+      };
+    }
+
     /** Gives everything back. Closing twice is harmless. */
     public void close() {
       closed = true;
-      held.addAndGet(-charged);
-      charged = 0;
+      giveBackIfClosed();
+    }
+
+    private void giveBackIfClosed() {
+      if (closed && keptOpen == 0) {
+        held.addAndGet(-charged);
+        charged = 0;
+      }
     }
   }
 }

@@ -1,22 +1,31 @@
 package dev.checkgate.config;
 
 import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
-import org.springframework.core.convert.converter.Converter;
+import org.springframework.core.convert.TypeDescriptor;
+import org.springframework.core.convert.converter.GenericConverter;
 import org.springframework.util.StringUtils;
 
 /**
  * Reads a time as Spring Boot does, and also with a fraction or with spaces, such as {@code 1.5s}.
  */
-final class Durations implements Converter<String, @Nullable Duration> {
+final class Durations implements GenericConverter {
   private static final Pattern FRACTION = Pattern.compile("(\\d+\\.\\d+)([a-zA-Z]*)");
 
   @Override
-  public @Nullable Duration convert(String given) {
-    String text = StringUtils.trimAllWhitespace(given);
+  public Set<ConvertiblePair> getConvertibleTypes() {
+    return Set.of(new ConvertiblePair(String.class, Duration.class));
+  }
+
+  @Override
+  public @Nullable Duration convert(
+      @Nullable Object given, TypeDescriptor from, TypeDescriptor to) {
+    String text = StringUtils.trimAllWhitespace(Objects.toString(given, ""));
     Matcher fraction = FRACTION.matcher(text);
     if (!fraction.matches()) {
       return text.isEmpty() ? null : DurationStyle.detectAndParse(text);

@@ -39,7 +39,7 @@ public final class BreakerStage implements Sender {
   private void report(
       Member member, Breaker.Permit permit, Attempt attempt, @Nullable Outcome outcome) {
     long now = attempt.now();
-    Health health = judge(member, attempt, outcome, now);
+    Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
     switch (member.breaker.record(permit, health, alternativeTo(member), now)) {
       case OPENED -> {
         group.permits().validatorLost(member.stats.lastWellAt(), now);
@@ -51,21 +51,6 @@ public final class BreakerStage implements Sender {
       }
       case NONE -> {}
     }
-  }
-
-  private static Health judge(Member member, Attempt attempt, @Nullable Outcome outcome, long now) {
-    if (outcome instanceof Outcome.Answered) {
-      member.hangs.answered(now);
-    }
-    Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
-    boolean cutShort = health == Health.UNKNOWN && (outcome == null || attempt.remaining() <= 0);
-    if (!cutShort || !member.hangs.showsHang(attempt, member.stats.answerNanos(), now)) {
-      return health;
-    }
-    // The limit cannot answer for a timeout that it does not see.
-    return outcome != null && outcome.health() == Health.TIMED_OUT
-        ? Health.TIMED_OUT
-        : Health.FAILED;
   }
 
   private Breaker.Alternative alternativeTo(Member failing) {

@@ -1,37 +1,43 @@
 package dev.checkgate.group;
 
-import dev.checkgate.check.Attempt;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/**
- * Judges the calls that were cut short, because the caller left or had little time. One such call
- * says nothing. But if every caller gives up before the timeout, they are the only sign of a hang.
- */
+/** Notices that a validator answers nobody while every call is cut short before its timeout. */
 final class HangDetector {
-  /** A call is overdue once it has taken this many times as long as the mean answer. */
-  private static final double OVERDUE = 1.25;
-
-  private static final int OVERDUE_IN_A_ROW = 10;
-
-  private volatile long answeredAt;
-  private final AtomicInteger overdueSinceAnswer = new AtomicInteger();
-
-  void answered(long now) {
-    answeredAt = now;
-    overdueSinceAnswer.set(0);
-  }
+  private static final int CUT_SHORT_IN_A_ROW = 10;
 
   /**
-   * Notes a call that was cut short, and returns whether it counts as a failure: it is one of a run
-   * of overdue calls, and the validator has answered nobody for a whole timeout.
-   *
-   * @param usualNanos the mean time of the validator's answers; zero if it has given none
+   * Enough for a breaker to get its verdicts quickly. They hold no permit once their caller has
+   * gone.
    */
-  boolean showsHang(Attempt attempt, long usualNanos, long now) {
-    boolean overdue = usualNanos > 0 && now - attempt.startedAt() > OVERDUE * usualNanos;
-    return overdue
-        && overdueSinceAnswer.updateAndGet(count -> Math.min(count + 1, OVERDUE_IN_A_ROW))
-            == OVERDUE_IN_A_ROW
-        && now - answeredAt > attempt.call().deadline().timeoutNanos();
+  private static final int MOST_PROBES = 8;
+
+  private final AtomicInteger cutShort = new AtomicInteger();
+  private final Semaphore probes = new Semaphore(MOST_PROBES);
+  private volatile long firstCutShortAt;
+
+  void answered() {
+    if (cutShort.get() > 0) {
+      cutShort.set(0);
+    }
+  }
+
+  void cutShort(long startedAt) {
+    if (cutShort.getAndUpdate(count -> Math.min(count + 1, CUT_SHORT_IN_A_ROW)) == 0) {
+      firstCutShortAt = startedAt;
+    }
+  }
+
+  boolean suspectsHang(long now, long timeoutNanos) {
+    return cutShort.get() == CUT_SHORT_IN_A_ROW && now - firstCutShortAt > timeoutNanos;
+  }
+
+  boolean tryBeginProbe() {
+    return probes.tryAcquire();
+  }
+
+  void endProbe() {
+    probes.release();
   }
 }

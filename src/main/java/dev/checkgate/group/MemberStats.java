@@ -59,11 +59,6 @@ final class MemberStats {
     return (long) latency;
   }
 
-  /** The mean time of its recent healthy answers; zero before the first. */
-  long answerNanos() {
-    return (long) answerNanos;
-  }
-
   boolean isSucceeding() {
     return failureShare < 0.2 && !lastFailed;
   }

@@ -11,6 +11,7 @@ import dev.checkgate.check.Response;
 import dev.checkgate.group.Balancer;
 import dev.checkgate.group.BreakerStage;
 import dev.checkgate.group.Group;
+import dev.checkgate.group.HangProbe;
 import dev.checkgate.group.Resend;
 import dev.checkgate.group.Sender;
 import dev.checkgate.group.Timeout;
@@ -63,6 +64,8 @@ public record Stages(
             next ->
                 hasValidators() ? new Resend(group, idempotent, next) : BlockingStage.NO_VALIDATOR)
         .<Sender>then(next -> new Balancer(group, next))
+        // Keeps callers who give up early from hiding a hang.
+        .<Sender>then(next -> new HangProbe(group.permits(), next))
         .<Sender>then(next -> new BreakerStage(group, next))
         // Inside the breaker, which would otherwise see only a cancel.
         .<Sender>then(Timeout::new)

@@ -1,6 +1,7 @@
 package dev.checkgate.server;
 
 import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.io.HeaderSizes;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -98,7 +99,7 @@ final class BoundedRequestDecoder extends HttpRequestDecoder {
           if (++lines > MAX_LINES) {
             throw new DecoderException("There are too many header lines");
           }
-          bytes += HeaderRules.byteCount(name, value.toString());
+          bytes += HeaderSizes.HEAP_OVERHEAD + name.length() + value.toString().length();
           return super.add(name, value);
         }
       };

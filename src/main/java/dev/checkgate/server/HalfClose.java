@@ -64,7 +64,8 @@ final class HalfClose extends ChannelDuplexHandler {
     }
     if (inAnswer && message instanceof LastHttpContent) {
       inAnswer = false;
-      if (--unanswered == 0 && inputClosed) {
+      unanswered--;
+      if (inputClosed && !owesAnswer()) {
         context.write(message, promise.unvoid()).addListener(ChannelFutureListener.CLOSE);
         return;
       }
@@ -91,8 +92,13 @@ final class HalfClose extends ChannelDuplexHandler {
     }
   }
 
+  /** Whether a request that has arrived whole is still to be answered. */
+  boolean owesAnswer() {
+    return unanswered > (inRequest ? 1 : 0);
+  }
+
   private void onInputClosed(ChannelHandlerContext context) {
-    if (inRequest || unanswered <= 0) {
+    if (!owesAnswer()) {
       // After any answer that is still being written.
       context
           .pipeline()

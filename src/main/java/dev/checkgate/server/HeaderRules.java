@@ -103,20 +103,6 @@ final class HeaderRules {
     }
   }
 
-  /** About the heap that the headers take. A short one is mostly the objects that hold it. */
-  static int byteCount(HttpHeaders headers) {
-    int count = 0;
-    for (var entries = headers.iteratorCharSequence(); entries.hasNext(); ) {
-      var entry = entries.next();
-      count += byteCount(entry.getKey(), entry.getValue());
-    }
-    return count;
-  }
-
-  static int byteCount(CharSequence name, CharSequence value) {
-    return 128 + name.length() + value.length();
-  }
-
   private static String appended(HttpHeaders headers, AsciiString name, String value) {
     return headers.contains(name) ? String.join(", ", headers.getAll(name)) + ", " + value : value;
   }

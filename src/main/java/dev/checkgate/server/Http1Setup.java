@@ -41,7 +41,11 @@ final class Http1Setup extends ChannelInboundHandlerAdapter {
       pipeline.addAfter(
           codec.name(),
           null,
-          new UpgradeGate(budget, body, () -> pipeline.remove(decoder).remove(halfClose)));
+          new UpgradeGate(
+              budget,
+              body,
+              halfClose::owesAnswer,
+              () -> pipeline.remove(decoder).remove(halfClose)));
     }
     context.fireChannelRead(message);
     pipeline.remove(this);

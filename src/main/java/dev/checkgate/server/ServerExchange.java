@@ -13,6 +13,7 @@ import dev.checkgate.check.RefusedException;
 import dev.checkgate.check.Request;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.io.BodyReader;
+import dev.checkgate.io.HeaderSizes;
 import dev.checkgate.io.TransferCodings;
 import dev.checkgate.protocol.DeadlineHeaders;
 import dev.checkgate.protocol.PlainHttp;
@@ -94,7 +95,7 @@ final class ServerExchange {
   }
 
   private Mono<byte[]> upload() {
-    if (!memory.tryCharge(OVERHEAD_BYTES + HeaderRules.byteCount(wire.requestHeaders()))) {
+    if (!memory.tryCharge(OVERHEAD_BYTES + HeaderSizes.onTheHeap(wire.requestHeaders()))) {
       return Mono.error(new RefusedException(Cause.MEMORY.refusal()));
     }
     if (TransferCodings.hasOtherThanChunked(wire.requestHeaders())) {

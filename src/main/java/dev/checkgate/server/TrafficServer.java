@@ -3,6 +3,7 @@ package dev.checkgate.server;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.io.FlushBatcher;
+import dev.checkgate.io.HeaderSizes;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http2.DefaultHttp2GoAwayFrame;
@@ -18,6 +19,7 @@ import reactor.netty.ConnectionObserver;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.server.HttpServer;
+import reactor.netty.http.server.HttpServerRequest;
 
 /** The traffic port: Reactor Netty with its limits set for a thousand checks on one connection. */
 public final class TrafficServer implements AutoCloseable {
@@ -59,6 +61,7 @@ public final class TrafficServer implements AutoCloseable {
     connections = new CallerConnections(limits.connections());
     int streams = limits.streams();
     SslContext tls = options.tls();
+    var adapter = new ReactorHttpHandlerAdapter(handler);
     HttpServer plain = HttpServer.create().protocol(HttpProtocol.HTTP11, HttpProtocol.H2C);
     server =
         (tls == null
@@ -84,7 +87,10 @@ public final class TrafficServer implements AutoCloseable {
                 spec ->
                     spec.maxConcurrentStreams(streams)
                         .initialWindowSize(HTTP2_WINDOW_BYTES)
-                        .maxHeaderListSize(options.maxHeaderBytes())
+                        // The codec ends the connection for a head that is a quarter over this. It
+                        // is
+                        // above what HAProxy and nginx pass on, so they lose no other checks.
+                        .maxHeaderListSize(2L * options.maxHeaderBytes() + 2048)
                         // Callers may give up on every stream, each second. More is a flood.
                         .maxDecodedRstFramesPerWindow(2 * streams, 2)
                         .maxEncodedRstFramesPerWindow(2 * streams, 2))
@@ -95,8 +101,19 @@ public final class TrafficServer implements AutoCloseable {
                     TargetEscaper.prepare(connection);
                   }
                 })
-            .handle(new ReactorHttpHandlerAdapter(handler))
+            .handle(
+                (request, response) ->
+                    hasTooLargeHead(request, options)
+                        ? response.status(431).send()
+                        : adapter.apply(request, response))
             .bindNow();
+  }
+
+  /** HTTP/1.1's decoder enforces the limit itself. */
+  private static boolean hasTooLargeHead(HttpServerRequest request, Options options) {
+    return request.version().majorVersion() == 2
+        && HeaderSizes.onTheWire(request.requestHeaders()) + request.uri().length()
+            > options.maxHeaderBytes();
   }
 
   private void accept(Channel channel, MemoryBudget budget, Options options) {

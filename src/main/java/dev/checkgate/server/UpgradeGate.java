@@ -4,12 +4,14 @@ import static io.netty.handler.codec.http.HttpHeaderNames.EXPECT;
 import static io.netty.handler.codec.http.HttpHeaderNames.UPGRADE;
 
 import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.io.HeaderSizes;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http2.Http2FrameCodec;
+import java.util.function.BooleanSupplier;
 
 /**
  * Netty gathers the body of an h2c upgrade itself, before any route sees it. So only a small body
@@ -21,10 +23,13 @@ final class UpgradeGate extends ChannelInboundHandlerAdapter {
 
   private final MemoryBudget budget;
   private final HeldMemory body;
+  private final BooleanSupplier owesAnswer;
   private final Runnable whenUpgraded;
   private boolean offered;
 
-  UpgradeGate(MemoryBudget budget, HeldMemory body, Runnable whenUpgraded) {
+  UpgradeGate(
+      MemoryBudget budget, HeldMemory body, BooleanSupplier owesAnswer, Runnable whenUpgraded) {
+    this.owesAnswer = owesAnswer;
     this.budget = budget;
     this.body = body;
     this.whenUpgraded = whenUpgraded;
@@ -53,11 +58,12 @@ final class UpgradeGate extends ChannelInboundHandlerAdapter {
         || !request.headers().contains(UPGRADE, "h2c", true)
         || request.headers().contains(EXPECT)
         || HttpUtil.isTransferEncodingChunked(request)
+        || owesAnswer.getAsBoolean()
         || budget.isTight()) {
       return false;
     }
     long length = HttpUtil.getContentLength(request, 0L);
-    return length <= MAX_BODY && body.tryHold(length + HeaderRules.byteCount(request.headers()));
+    return length <= MAX_BODY && body.tryHold(length + HeaderSizes.onTheHeap(request.headers()));
   }
 
   @Override

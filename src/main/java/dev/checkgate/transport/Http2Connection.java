@@ -8,6 +8,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpScheme;
@@ -30,6 +31,9 @@ import java.util.OptionalLong;
 /** An HTTP/2 connection on Netty's codec. Each exchange is one stream. */
 final class Http2Connection extends Http2EventAdapter implements Connection {
   private static final int WINDOW_BYTES = 4 << 20;
+
+  /** Far above what is passed on, because the codec ends the connection for a head beyond this. */
+  private static final int CODEC_HEADER_BYTES = 8 * MAX_HEADER_BYTES;
 
   private final Channel channel;
   private final ConnectionPool pool;
@@ -67,7 +71,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
                 new Http2Settings()
                     .pushEnabled(false)
                     .initialWindowSize(WINDOW_BYTES)
-                    .maxHeaderListSize(MAX_HEADER_BYTES))
+                    .maxHeaderListSize(CODEC_HEADER_BYTES))
             .gracefulShutdownTimeoutMillis(0)
             // Every early or malformed answer may take a reset, and must not cost the connection.
             .encoderEnforceMaxRstFramesPerWindow(0, 0)
@@ -214,7 +218,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
       HttpResponse head;
       try {
         head = Http2Heads.ofResponse(headers);
-      } catch (IllegalArgumentException malformed) {
+      } catch (IllegalArgumentException | TooLongFrameException malformed) {
         reset(id);
         fail(id, malformed);
         return;

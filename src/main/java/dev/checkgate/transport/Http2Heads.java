@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpScheme;
 import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.util.AsciiString;
@@ -28,17 +29,27 @@ final class Http2Heads {
       var entry = entries.next();
       AsciiString name = AsciiString.of(entry.getKey()).toLowerCase();
       if (!name.equals(HOST)) {
-        // HTTP/2 forbids space around a value, and the validator would reset the stream.
-        headers.add(name, AsciiString.trim(entry.getValue()));
+
+        headers.add(name, withoutTrailingSpace(entry.getValue()));
       }
     }
     return headers;
+  }
+
+  /** HTTP/2 forbids it. Netty's own trim would also cut off bytes that are not ASCII. */
+  private static CharSequence withoutTrailingSpace(CharSequence value) {
+    int end = value.length();
+    while (end > 0 && (value.charAt(end - 1) == ' ' || value.charAt(end - 1) == '\t')) {
+      end--;
+    }
+    return value.subSequence(0, end);
   }
 
   /**
    * Validates the values, which the codec does not.
    *
    * @throws IllegalArgumentException if the head is malformed
+   * @throws TooLongFrameException if it is too large
    */
   static HttpResponse ofResponse(Http2Headers headers) {
     int status = Integer.parseInt(String.valueOf(headers.status()));
@@ -46,10 +57,15 @@ final class Http2Heads {
       throw new IllegalArgumentException("The status is out of range");
     }
     var head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status));
+    int bytes = 0;
     for (Map.Entry<CharSequence, CharSequence> header : headers) {
+      bytes += header.getKey().length() + header.getValue().length();
       if (!Http2Headers.PseudoHeaderName.hasPseudoHeaderFormat(header.getKey())) {
         head.headers().add(header.getKey(), header.getValue());
       }
+    }
+    if (bytes > Connection.MAX_HEADER_BYTES) {
+      throw new TooLongHttpHeaderException();
     }
     return head;
   }

@@ -10,8 +10,10 @@ import dev.checkgate.check.Response;
 import dev.checkgate.check.Transport;
 import dev.checkgate.io.BodyReader;
 import dev.checkgate.io.EventLoops;
+import dev.checkgate.io.HeaderSizes;
 import dev.checkgate.protocol.DeadlineHeaders;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpHeadersFactory;
@@ -19,9 +21,12 @@ import io.netty.handler.ssl.SslContext;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.web.reactive.function.client.ClientResponse;
@@ -35,6 +40,16 @@ import reactor.core.scheduler.Scheduler;
  * loop has a WebClient and a {@link ConnectionPool} of its own, so a check never changes threads.
  */
 public final class WebClientTransport implements Transport {
+
+  /**
+   * nginx ends a whole HTTP/2 connection for one header over 8 KB, and HAProxy for 16 KB in all.
+   */
+  private static final int LARGE_HEAD_BYTES = 8000;
+
+  private static final Set<Cause> DROPPED =
+      EnumSet.of(Cause.BROKEN_ANSWER, Cause.CONNECTION_CLOSED, Cause.STREAM_REFUSED);
+  private static final Outcome.Refused TOO_LARGE =
+      Cause.UNUSABLE_ANSWER.refusal("The answer was too large.");
 
   /** The server's codec has validated whatever is copied. */
   private static final HttpHeadersFactory UNCHECKED =
@@ -60,7 +75,12 @@ public final class WebClientTransport implements Transport {
   private final int maxBody;
   private final FaultLog faults;
   private final List<ConnectionPool> pools = new ArrayList<>();
-  private final IdentityHashMap<Scheduler, WebClient> clients = new IdentityHashMap<>();
+  private final Map<Scheduler, WebClient> clients;
+
+  /**
+   * For checks with large heads, so that one which ends a connection takes no ordinary check along.
+   */
+  private final Map<Scheduler, WebClient> clientsForLargeHeads;
 
   /**
    * @param addresses those of one machine, in the order to try them
@@ -70,6 +90,14 @@ public final class WebClientTransport implements Transport {
     this.url = url;
     this.maxBody = options.maxBody();
     this.faults = new FaultLog(url.name());
+    this.clients = clients(addresses, options, loops);
+    this.clientsForLargeHeads =
+        url.scheme() == ValidatorUrl.Scheme.HTTP ? Map.of() : clients(addresses, options, loops);
+  }
+
+  private Map<Scheduler, WebClient> clients(
+      List<InetAddress> addresses, Options options, EventLoops loops) {
+    Map<Scheduler, WebClient> byLoop = new HashMap<>();
     var rules = new ConnectionRules(url.name(), options, loops.count(), System::nanoTime);
     loops.forEach(
         (loop, scheduler) -> {
@@ -78,26 +106,47 @@ public final class WebClientTransport implements Transport {
               new ConnectionPool(
                   dialer::open, rules, loop, url.scheme() != ValidatorUrl.Scheme.HTTP);
           pools.add(pool);
-          clients.put(
+          byLoop.put(
               scheduler,
               WebClient.builder()
                   .clientConnector(pool)
                   .exchangeStrategies(ExchangeStrategies.empty().build())
                   .build());
         });
+    return byLoop;
   }
 
   @Override
   public Mono<Outcome> send(Attempt attempt) {
     Call call = attempt.call();
-    return Objects.requireNonNull(clients.get(call.deadline().loop()))
+    boolean large = !clientsForLargeHeads.isEmpty() && hasLargeHead(call.request());
+    return Objects.requireNonNull(
+            (large ? clientsForLargeHeads : clients).get(call.deadline().loop()))
         .method(org.springframework.http.HttpMethod.valueOf(call.request().method().name()))
         .uri(url.with(call.request().query()))
         .body((request, codecs) -> write(attempt, request.getNativeRequest()))
         // Not exchangeToMono, which subscribes to the finished body a second time.
         .exchangeToFlux(response -> read(call, response).flux())
         .next()
-        .onErrorResume(error -> Mono.just(refusalFor(error)));
+        .onErrorResume(
+            error -> Mono.just(large ? blameHead(refusalFor(error)) : refusalFor(error)));
+  }
+
+  private static boolean hasLargeHead(Request request) {
+    String query = request.query();
+    return HeaderSizes.onTheWire(request.headers()) + (query == null ? 0 : query.length())
+        > LARGE_HEAD_BYTES;
+  }
+
+  /**
+   * The caller may have brought this about, so it must bring on no fallback, resend or open
+   * breaker.
+   */
+  private static Outcome blameHead(Outcome.Refused refusal) {
+    return DROPPED.contains(refusal.cause())
+        ? Cause.UNUSABLE_ANSWER.refusal(
+            "The validator dropped the check, perhaps for the size of its headers.")
+        : refusal;
   }
 
   /** Runs once the check has a connection, so the time that the validator is told is exact. */
@@ -127,12 +176,13 @@ public final class WebClientTransport implements Transport {
         .doOnError(refused -> answer.exchange().cancel());
   }
 
-  private Outcome refusalFor(Throwable error) {
+  private Outcome.Refused refusalFor(Throwable error) {
     Throwable cause = NestedExceptionUtils.getMostSpecificCause(error);
     if (cause instanceof RefusedException refused) {
-      return refused.refusal().cause() == Cause.LARGE_BODY
-          ? Cause.UNUSABLE_ANSWER.refusal("The answer was too large.")
-          : refused.refusal();
+      return refused.refusal().cause() == Cause.LARGE_BODY ? TOO_LARGE : refused.refusal();
+    }
+    if (cause instanceof TooLongFrameException) {
+      return TOO_LARGE;
     }
     faults.broken(cause);
     return Cause.BROKEN_ANSWER.refusal();

@@ -121,7 +121,7 @@ class SettingsTest {
                 "SERVER_SOFTWARE",
                 "other"));
     assertThat(TestSettings.ofVariables(variables).ports().traffic())
-        .isEqualTo(new InetSocketAddress("127.0.0.1", 8080));
+        .isEqualTo(new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080));
     variables.put("LISTEN_ADDR", "127.0.0.1:8081");
     assertThatThrownBy(() -> TestSettings.ofVariables(variables))
         .hasMessageContaining("server.port contradicts LISTEN_ADDR");

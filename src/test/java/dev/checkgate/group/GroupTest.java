@@ -19,6 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 import reactor.test.scheduler.VirtualTimeScheduler;
 
@@ -164,11 +166,16 @@ class GroupTest {
   void aCallerWhoLeavesCancelsTheCallAndCountsForNothing() {
     Group group = group(false, first);
     exhausted = true;
-    for (int i = 0; i < 100; i++) {
+    for (int i = 1; i <= 100; i++) {
       stages.check(call(loop)).subscribe().dispose();
       loop.advanceTimeBy(ofMillis(50));
+      if (i % 5 == 0) {
+        send();
+        first.end(first.sinks.size() - 1, OK);
+      }
     }
     assertThat(first.cancelled).isEqualTo(100);
+    assertThat(group.members().get(0).isUp()).isTrue();
     assertThat(group.members().get(0).outstanding()).isZero();
   }
 
@@ -202,12 +209,38 @@ class GroupTest {
   }
 
   @Test
-  void aTrialWhoseCallerLeavesIsGivenToTheNextCheck() {
-    Group group = group(false, call -> scripted == null ? Mono.never() : Mono.just(scripted));
+  void aTrialRunsOnWhenItsCallerLeaves() {
+    Group group =
+        group(false, attempt -> scripted == null ? first.send(attempt) : Mono.just(scripted));
     isUpAfter(group, status(500), 600);
     loop.advanceTimeBy(ofMillis(500));
     scripted = null;
     stages.check(call(loop)).subscribe().dispose();
-    assertThat(isUpAfter(group, OK, 1)).isTrue();
+    assertThat(first.cancelled).isZero();
+    first.end(0, OK);
+    assertThat(group.members().get(0).isUp()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noCallerCanFakeAHang(boolean leaves) {
+    exhausted = true;
+    Group group =
+        group(
+            false,
+            attempt ->
+                scripted == null
+                    ? Mono.delay(ofMillis(60), loop).thenReturn(status(403))
+                    : Mono.just(scripted));
+    isUpAfter(group, status(400), 30); // Quick answers, against which 30 ms looks overdue.
+    scripted = null;
+    for (int i = 0; i < 500; i++) {
+      var outcome = stages.check(call(loop, "", leaves ? 300 : 40)).toFuture();
+      loop.advanceTimeBy(ofMillis(30));
+      if (!outcome.cancel(true)) {
+        assertThat(Calls.causeOf(outcome)).isEqualTo(Cause.SHORT_DEADLINE);
+      }
+      assertThat(group.members().get(0).isUp()).isTrue();
+    }
   }
 }

@@ -13,6 +13,7 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
+import dev.checkgate.check.Transport;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
 import dev.checkgate.limit.AdaptiveLimit;
@@ -90,7 +91,8 @@ class StagesTest {
 
   @Test
   void timeThatABlockingCheckTookIsNotHeldAgainstTheValidator() {
-    Group fixed = Calls.group(new FixedLimit(100), validator);
+    Transport healthy = attempt -> Mono.delay(Duration.ofMillis(150), calls.clock).thenReturn(OK);
+    Group fixed = Calls.group(new FixedLimit(100), healthy);
     Checker stages =
         new Stages(null, loop -> 0, limiter, null, Duration.ZERO, runner, false, fixed).assemble();
     var finish = new Semaphore(0);
@@ -107,7 +109,7 @@ class StagesTest {
       await()
           .untilAsserted(
               () -> {
-                calls.advance(90);
+                calls.advance(150);
                 assertThat(outcome).isDone();
               });
       assertThat(causeOf(outcome)).isEqualTo(Cause.LATE_START);

@@ -107,6 +107,29 @@ class OddRequestsTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {13_000, 20_000, 32_000})
+  void anOversizedHttp2HeadLeavesTheConnectionToTheOthers(int bytes) throws Exception {
+    try (var gateway = gateway();
+        var caller = Http2Wire.to(gateway.port())) {
+      assertThat(caller.open(1, "x-big", "~".repeat(bytes)).end(1, "").statusOf(1)).isEqualTo(431);
+      assertThat(caller.open(3).end(3, "").statusOf(3)).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void aWholeRequestIsAnsweredWhateverFollowsIt() throws Exception {
+    String upgrade =
+        "GET /healthz HTTP/1.1\nHost: g\nConnection: Upgrade, HTTP2-Settings\nUpgrade: h2c\nHTTP2-Settings: \n\n";
+    try (var gateway = gateway();
+        var cutOff = Wire.to(gateway.port());
+        var upgrading = Wire.to(gateway.port())) {
+      assertThat(cutOff.send(CHECK + POST).halfClose().awaitEnd()).startsWith("HTTP/1.1 200");
+      assertThat(upgrading.send(CHECK + upgrade).message()).endsWith("{}");
+      assertThat(upgrading.message()).endsWith("ok");
+    }
+  }
+
   @Test
   void aLargerHeaderLimitIsHonoured() {
     try (var gateway = gateway("--server.max-http-request-header-size=40KB")) {

@@ -2,8 +2,11 @@ package dev.checkgate.server;
 
 import static dev.checkgate.support.TestGateway.HTTP1;
 import static dev.checkgate.support.TestGateway.assertProblem;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.support.Http2Wire;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.Wire;
@@ -120,6 +123,26 @@ class PassthroughTest {
     validator.behave(
         check -> check.answer(200, check.headers.getAll("x-forwarded-proto").toString()));
     assertThat(gateway.post("{}", "X-Forwarded-Proto", "https").body()).isEqualTo("[https]");
+  }
+
+  @Test
+  void headerValuesKeepEveryByteButTrailingSpace() throws Exception {
+    validator.hold();
+    String value = new String("Иван é".getBytes(UTF_8), ISO_8859_1);
+    try (var caller = Http2Wire.to(gateway.port())) {
+      caller.open(1, "x-user", value, "x-spaced", "a \t").end(1, "");
+      var check = validator.next();
+      assertThat(check.headers.get("x-user")).isEqualTo(value);
+      assertThat(check.headers.get("x-spaced")).isEqualTo("a");
+      check.echo();
+    }
+  }
+
+  @Test
+  void anAnswerWithOversizedHeadersIsTooLargeAndNotBroken() {
+    validator.behave(check -> check.answer(403, "", "x-echo", "~".repeat(50_000)));
+    assertThat(TestGateway.json(gateway.post("{}")).get("cause").asString())
+        .isEqualTo("unusable-answer");
   }
 
   @Test

@@ -68,13 +68,14 @@ class BalanceTest {
 
   @ParameterizedTest
   @CsvSource({
-    "FAST, 1000, true, 2",
-    "USUAL, 100, true, 2",
-    "USUAL, 1000, false, 2",
-    "FAST, 1, true, 50"
+    "FAST, 1000, true, 5, 3",
+    "USUAL, 100, true, 5, 3",
+    "USUAL, 1000, false, 5, 3",
+    "FAST, 1, true, 5, 60",
+    "USUAL, 100, true, 0, 8"
   })
   void aHangOpensTheBreakerThoughEveryCallerGivesUpFirst(
-      Latency latency, int perSecond, boolean leaving, int seconds) {
+      Latency latency, int perSecond, boolean leaving, int hangsAt, int seconds) {
     Trials.each(
         world -> {
           Server server = world.roomy(latency);
@@ -82,12 +83,12 @@ class BalanceTest {
           gateway.impatientShare = 1;
           gateway.impatientMillis = 220;
           gateway.impatientLeave = leaving;
-          world.runUntil(5);
+          world.runUntil(hangsAt);
           server.faultShare = 1;
-          world.runUntil(5 + seconds);
+          world.runUntil(hangsAt + seconds);
           assertThat(gateway.group.members().get(0).isUp()).isFalse();
           server.faultShare = 0;
-          world.runUntil(5 + seconds + Math.max(1, 10 / perSecond));
+          world.runUntil(hangsAt + seconds + Math.max(1, 10 / perSecond));
           assertThat(gateway.group.members().get(0).isUp()).isTrue();
         });
   }

@@ -15,6 +15,7 @@ import io.netty.handler.codec.http2.DefaultHttp2HeadersDecoder;
 import io.netty.handler.codec.http2.DefaultHttp2HeadersEncoder;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2FrameTypes;
 import io.netty.handler.codec.http2.Http2Headers;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -48,7 +49,7 @@ public final class Http2Wire implements AutoCloseable {
   private final Wire wire;
   private ByteArrayOutputStream batch;
   private final DefaultHttp2HeadersEncoder encoder = new DefaultHttp2HeadersEncoder();
-  private final DefaultHttp2HeadersDecoder decoder = new DefaultHttp2HeadersDecoder(false);
+  private final DefaultHttp2HeadersDecoder decoder = new DefaultHttp2HeadersDecoder(false, 1 << 16);
 
   private Http2Wire(Wire wire) throws IOException {
     this.wire = wire;
@@ -156,13 +157,17 @@ public final class Http2Wire implements AutoCloseable {
     for (int i = 0; i < more.length; i += 2) {
       headers.set(more[i], more[i + 1]);
     }
-    var block = Unpooled.wrappedBuffer(new byte[1024]).clear();
+    var block = Unpooled.wrappedBuffer(new byte[1 << 16]).clear();
     try {
       encoder.encodeHeaders(stream, headers, block);
     } catch (Http2Exception malformed) {
       throw new IOException(malformed);
     }
-    return write(HEADERS, END_HEADERS, stream, ByteBufUtil.getBytes(block));
+    for (int type = HEADERS; block.isReadable(); type = Http2FrameTypes.CONTINUATION) {
+      byte[] part = ByteBufUtil.getBytes(block.readSlice(Math.min(16_384, block.readableBytes())));
+      write(type, block.isReadable() ? 0 : END_HEADERS, stream, part);
+    }
+    return this;
   }
 
   private Http2Wire write(int type, int flags, int stream, byte[] payload) throws IOException {

@@ -10,7 +10,7 @@ import dev.checkgate.support.Calls;
 import dev.checkgate.support.Http2Wire;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
-import java.net.InetAddress;
+import io.netty.util.NetUtil;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -84,7 +84,10 @@ class ServiceTest {
 
   @Test
   void aMachineIsReachedAtItsOtherAddressIfTheFirstIsClosed() throws Exception {
-    var addresses = List.of(InetAddress.getByName("::1"), InetAddress.getByName("127.0.0.1"));
+    var addresses =
+        List.of(
+            NetUtil.createInetAddressFromIpAddressString("::1"),
+            NetUtil.createInetAddressFromIpAddressString("127.0.0.1"));
     Duration ample = Duration.ofMinutes(1);
     var options = new WebClientTransport.Options(10, ample, ample, ample, 1024, null);
     try (var loops = new EventLoops("gateway", 1)) {

@@ -83,6 +83,26 @@ class StreamFaultsTest {
   }
 
   @Test
+  void aLargeHeadThatEndsAConnectionCostsNoOtherCheckAndGetsNoFallback() throws Exception {
+    try (var gateway =
+            TestGateway.before(listener, "h2c", "fallback.body={}", "fallback.status=200");
+        var caller = Http2Wire.to(gateway.port())) {
+      caller.open(1).end(1, "ordinary");
+      try (var validator = Http2Wire.accept(listener)) {
+        int ordinary = validator.until(Frame::endsStream).stream();
+        caller.open(3, "x-big", "~".repeat(8400)).end(3, "large");
+        try (var separate = Http2Wire.accept(listener)) {
+          separate.until(Frame::endsStream);
+          separate.goAway(0);
+        }
+        assertThat(caller.statusOf(3)).isEqualTo(502);
+        validator.status(ordinary, 201).end(ordinary, "");
+        assertThat(caller.statusOf(1)).isEqualTo(201);
+      }
+    }
+  }
+
+  @Test
   void aMalformedAnswerCostsOnlyItsOwnCheck() throws Exception {
     try (var gateway = TestGateway.before(listener, "h2c");
         var caller = Http2Wire.to(gateway.port())) {
