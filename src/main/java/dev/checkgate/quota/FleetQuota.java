@@ -8,7 +8,7 @@ import reactor.core.scheduler.Schedulers;
 /** This instance's part in a rate limit that the fleet shares. It never waits for Redis. */
 public final class FleetQuota implements AutoCloseable {
 
-  private final RedisLedger ledger;
+  private final RedisBucket fleetBucket;
   private final Scheduler thread;
   private final Refiller refiller;
   private final Disposable ticks;
@@ -19,10 +19,10 @@ public final class FleetQuota implements AutoCloseable {
    * @throws IllegalArgumentException if the URL is malformed; the message does not quote it
    */
   public FleetQuota(String redisUrl, int perSecond, int burst, int instances) {
-    ledger = new RedisLedger(RedisUrl.parse(redisUrl), perSecond, burst);
+    fleetBucket = new RedisBucket(RedisUrl.parse(redisUrl), perSecond, burst);
     // Not an event loop: opening a connection reads files.
     thread = Schedulers.newBoundedElastic(1, 16, "boundedElastic-quota", 60, true);
-    refiller = new Refiller(perSecond, burst, instances, ledger, thread);
+    refiller = new Refiller(perSecond, burst, instances, fleetBucket, thread);
     ticks = refiller.start();
   }
 
@@ -41,6 +41,6 @@ public final class FleetQuota implements AutoCloseable {
     ticks.dispose();
     // First, so that the connection's end is not reported as an outage.
     thread.dispose();
-    ledger.close();
+    fleetBucket.close();
   }
 }

@@ -10,8 +10,8 @@ import reactor.core.Disposable;
 import reactor.core.scheduler.Scheduler;
 
 /**
- * Keeps this instance's bucket filled ahead of demand: from the fleet's ledger, or at an even share
- * of the limit while the ledger is silent. It runs on one thread, which no check waits for.
+ * Keeps this instance's bucket filled ahead of demand: from the fleet's bucket, or at an even share
+ * of the limit while Redis is silent. It runs on one thread, which no check waits for.
  */
 final class Refiller {
 
@@ -31,7 +31,7 @@ final class Refiller {
   /** An answer that takes longer is not waited for, as the bucket would run out. */
   private static final double LONGEST_WAIT = 0.05;
 
-  /** How often an idle or cut-off instance calls the ledger. */
+  /** How often an idle or cut-off instance calls Redis. */
   private static final double HEARTBEAT = 1;
 
   private enum Mode {
@@ -40,7 +40,7 @@ final class Refiller {
     LOCAL
   }
 
-  private final Ledger ledger;
+  private final FleetBucket fleetBucket;
   private final Scheduler thread;
   private final long origin;
   private final double share;
@@ -62,8 +62,8 @@ final class Refiller {
   private int booked;
   private double bookedFor;
 
-  Refiller(int perSecond, int burst, int instances, Ledger ledger, Scheduler thread) {
-    this.ledger = ledger;
+  Refiller(int perSecond, int burst, int instances, FleetBucket fleetBucket, Scheduler thread) {
+    this.fleetBucket = fleetBucket;
     this.thread = thread;
     this.origin = thread.now(NANOSECONDS);
     this.share = (double) perSecond / instances;
@@ -125,13 +125,13 @@ final class Refiller {
   private void ask(int wanted, double now) {
     asking = true;
     askedAt = now;
-    ledger
+    fleetBucket
         .take(Math.min(wanted, whole(share * TURN)), wanted)
         .publishOn(thread)
         .subscribe(this::granted, this::failed);
   }
 
-  private void granted(Ledger.Grant grant) {
+  private void granted(FleetBucket.Grant grant) {
     asking = false;
     booked = grant.permits();
     bookedFor = now() + grant.delay().toNanos() / 1e9;

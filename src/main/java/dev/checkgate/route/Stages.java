@@ -45,40 +45,52 @@ public record Stages(
   public Checker assemble() {
     return Chain.start()
         // Stands in for refusals by the stages below, unless that would skip a blocking check.
-        .<Checker>then(next -> blockingCheck == null ? withFallback(next) : next)
+        .then(this::fallbackUnlessBlocking)
         // The cheapest refusal comes first, and uses up no quota.
-        .<Checker>then(next -> new CpuGuard(behindNanos, next))
+        .then((Checker next) -> new CpuGuard(behindNanos, next))
         // A check over the quota must not take a place in the wait queue.
-        .<Checker>then(next -> new RateLimit(rateLimiter, next))
+        .then((Checker next) -> new RateLimit(rateLimiter, next))
         // Above the bulkhead, so that its in_flight_peak counts waiting checks too.
-        .<Checker>then(next -> envelopeName == null ? next : new Envelope(envelopeName, next))
+        .then(this::envelope)
         // Takes a permit under the adaptive limit, and waits briefly if there is none.
-        .<Checker>then(
-            next -> new BulkheadStage(group.permits(), group.queue(), maxWait, lastAsked(), next))
+        .then(this::bulkhead)
         // Inside the bulkhead, which thereby bounds blocking work as well.
-        .<Checker>then(
-            next ->
-                blockingCheck == null ? next : new BlockingStage(blockingCheck, withFallback(next)))
+        .then(this::blockingCheckThenFallback)
         // Makes one attempt, or more if that is safe. The stages below run once for each.
-        .<Balancer>then(
-            next ->
-                hasValidators() ? new Resend(group, idempotent, next) : BlockingStage.NO_VALIDATOR)
-        .<Sender>then(next -> new Balancer(group, next))
+        .then(this::resend)
+        .then((Sender next) -> new Balancer(group, next))
         // Keeps callers who give up early from hiding a hang.
-        .<Sender>then(next -> new HangProbe(group.permits(), next))
-        .<Sender>then(next -> new BreakerStage(group, next))
+        .then((Sender next) -> new HangProbe(group.permits(), next))
+        .then((Sender next) -> new BreakerStage(group, next))
         // Inside the breaker, which would otherwise see only a cancel.
-        .<Sender>then(Timeout::new)
+        .then(Timeout::new)
         // WebClient.
         .endingIn((member, attempt) -> member.transport().send(attempt));
   }
 
-  private Checker withFallback(Checker next) {
-    return fallback == null ? next : new Fallback(fallback, next);
+  private Checker fallbackUnlessBlocking(Checker next) {
+    return blockingCheck == null ? withFallback(next) : next;
   }
 
-  private Outcome.Source lastAsked() {
-    return hasValidators() ? Outcome.Source.VALIDATOR : Outcome.Source.BLOCKING_CHECK;
+  private Checker envelope(Checker next) {
+    return envelopeName == null ? next : new Envelope(envelopeName, next);
+  }
+
+  private Checker bulkhead(Checker next) {
+    var protects = hasValidators() ? Outcome.Source.VALIDATOR : Outcome.Source.BLOCKING_CHECK;
+    return new BulkheadStage(group.permits(), group.queue(), maxWait, protects, next);
+  }
+
+  private Checker blockingCheckThenFallback(Checker next) {
+    return blockingCheck == null ? next : new BlockingStage(blockingCheck, withFallback(next));
+  }
+
+  private Checker resend(Balancer next) {
+    return hasValidators() ? new Resend(group, idempotent, next) : BlockingStage.NO_VALIDATOR;
+  }
+
+  private Checker withFallback(Checker next) {
+    return fallback == null ? next : new Fallback(fallback, next);
   }
 
   private boolean hasValidators() {

@@ -44,8 +44,7 @@ public final class TrafficServer implements AutoCloseable {
   /** The limits that tests make small enough to reach. */
   record Limits(int streams, int connections) {
     static Limits of(Options options) {
-      // More streams than permits: a check over the limit is to be refused, not queued at its
-      // caller.
+      // More streams than permits, so that excess checks are refused and do not queue at callers.
       int streams = Math.max(4096, 2 * options.maxConcurrent());
       return new Limits(streams, CallerConnections.capFor(options.maxConcurrent()));
     }
@@ -77,19 +76,16 @@ public final class TrafficServer implements AutoCloseable {
                 spec ->
                     spec.maxHeaderSize(options.maxHeaderBytes())
                         .maxInitialLineLength(MAX_TARGET_BYTES)
-                        // In HTTP/2's header decoder, one bad header would end the connection.
-                        // Headers are
-                        // validated later instead: by the stream's codec, or by
-                        // BoundedRequestDecoder.
+                        // In HTTP/2's decoder, one bad header would end the connection. The
+                        // stream's codec and BoundedRequestDecoder validate instead.
                         .validateHeaders(false)
                         .h2cMaxContentLength(UpgradeGate.MAX_BODY))
             .http2Settings(
                 spec ->
                     spec.maxConcurrentStreams(streams)
                         .initialWindowSize(HTTP2_WINDOW_BYTES)
-                        // The codec ends the connection for a head that is a quarter over this. It
-                        // is
-                        // above what HAProxy and nginx pass on, so they lose no other checks.
+                        // A head a quarter over this ends the connection, so it is set
+                        // above what HAProxy and nginx pass on.
                         .maxHeaderListSize(2L * options.maxHeaderBytes() + 2048)
                         // Callers may give up on every stream, each second. More is a flood.
                         .maxDecodedRstFramesPerWindow(2 * streams, 2)

@@ -23,14 +23,9 @@ import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import org.springframework.http.HttpMethod;
-import org.springframework.http.HttpStatusCode;
-import org.springframework.http.ResponseCookie;
 import org.springframework.http.client.reactive.AbstractClientHttpRequest;
 import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.http.client.reactive.ClientHttpResponse;
-import org.springframework.http.support.Netty4HeadersAdapter;
-import org.springframework.util.LinkedMultiValueMap;
-import org.springframework.util.MultiValueMap;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
 import reactor.core.publisher.Mono;
@@ -98,7 +93,7 @@ final class ClientExchange extends AbstractClientHttpRequest {
   void onHead(int finalStatus, HttpHeaders headers) {
     status = finalStatus;
     awaitingHead.success(
-        new Answer(
+        new ClientAnswer(
             this, status, headers, Flux.push(this::readBody, FluxSink.OverflowStrategy.IGNORE)));
   }
 
@@ -217,41 +212,5 @@ final class ClientExchange extends AbstractClientHttpRequest {
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The interface's signature.
   public <T> T getNativeRequest() {
     return (T) this;
-  }
-
-  /** The head of an answer, and its body to come. */
-  record Answer(ClientExchange exchange, int status, HttpHeaders headers, Flux<DataBuffer> body)
-      implements ClientHttpResponse {
-
-    /** The Content-Length, or -1. A 304 announces the length of a body that it does not carry. */
-    long declaredLength() {
-      String length = headers.get(CONTENT_LENGTH);
-      return length == null || status == 304 ? -1 : Long.parseLong(length);
-    }
-
-    @Override
-    public String getId() {
-      return "";
-    }
-
-    @Override
-    public HttpStatusCode getStatusCode() {
-      return HttpStatusCode.valueOf(status);
-    }
-
-    @Override
-    public org.springframework.http.HttpHeaders getHeaders() {
-      return new org.springframework.http.HttpHeaders(new Netty4HeadersAdapter(headers));
-    }
-
-    @Override
-    public MultiValueMap<String, ResponseCookie> getCookies() {
-      return new LinkedMultiValueMap<>();
-    }
-
-    @Override
-    public Flux<DataBuffer> getBody() {
-      return body;
-    }
   }
 }

@@ -163,8 +163,7 @@ public final class WebClientTransport implements Transport {
   }
 
   private Mono<Outcome> read(Call call, ClientResponse response) {
-    ClientExchange.Answer answer =
-        response.body((message, codecs) -> (ClientExchange.Answer) message);
+    ClientAnswer answer = response.body((message, codecs) -> (ClientAnswer) message);
     return BodyReader.collect(answer.getBody(), answer.declaredLength(), maxBody, call.memory())
         .<Outcome>map(
             body -> {

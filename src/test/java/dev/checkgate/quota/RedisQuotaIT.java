@@ -61,14 +61,14 @@ class RedisQuotaIT {
   }
 
   @Test
-  void theLedgerGivesWhatItHoldsAndThenBooksInTurn() throws IOException {
+  void theFleetsBucketGivesWhatItHoldsAndThenBooksInTurn() throws IOException {
     startRedis();
-    try (var first = new RedisLedger(RedisUrl.parse(url), 100, 10);
-        var second = new RedisLedger(RedisUrl.parse(url), 50, 5)) {
-      assertThat(first.take(1, 500).block()).isEqualTo(new Ledger.Grant(10, Duration.ZERO));
-      Ledger.Grant earlier = first.take(10_000, 20_000).block();
+    try (var first = new RedisBucket(RedisUrl.parse(url), 100, 10);
+        var second = new RedisBucket(RedisUrl.parse(url), 50, 5)) {
+      assertThat(first.take(1, 500).block()).isEqualTo(new FleetBucket.Grant(10, Duration.ZERO));
+      FleetBucket.Grant earlier = first.take(10_000, 20_000).block();
       // With another limit, as during a rollout: 100 s of its own, behind 100 s of the first.
-      Ledger.Grant later = second.take(5000, 20_000).block();
+      FleetBucket.Grant later = second.take(5000, 20_000).block();
       assertThat(List.of(earlier.permits(), later.permits())).containsExactly(10_000, 5000);
       assertThat(earlier.delay()).isBetween(Duration.ofSeconds(99), Duration.ofSeconds(100));
       assertThat(later.delay()).isBetween(Duration.ofSeconds(150), Duration.ofSeconds(201));

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Mono;
 import reactor.test.scheduler.VirtualTimeScheduler;
 
-/** A fleet on virtual time. {@link RedisQuotaIT} holds the real ledger to the same rules. */
+/** A fleet on virtual time. {@link RedisQuotaIT} holds the real Redis bucket to the same rules. */
 class RefillerTest {
   private static final int STEP_MILLIS = 2;
 
@@ -175,21 +175,22 @@ class RefillerTest {
     return instance.bucket().reservePermission(1) == 0;
   }
 
-  private Mono<Ledger.Grant> take(int least, int most) {
+  private Mono<FleetBucket.Grant> take(int least, int most) {
     calls++;
     return switch (redis) {
       case UP -> Mono.just(book(least, most)).delayElement(roundTrip, time);
       case DOWN -> Mono.error(new IOException("refused"));
-      case FROZEN -> Mono.<Ledger.Grant>never().timeout(Duration.ofSeconds(1), time);
+      case FROZEN -> Mono.<FleetBucket.Grant>never().timeout(Duration.ofSeconds(1), time);
     };
   }
 
-  private Ledger.Grant book(int least, int most) {
+  private FleetBucket.Grant book(int least, int most) {
     long now = time.now(NANOSECONDS);
     bucket = Math.min(Math.ceil(limit / 10.0), bucket + (now - bucketAt) / 1e9 * limit);
     bucketAt = now;
     int taken = Math.max(least, Math.min(most, (int) bucket));
     bucket -= taken;
-    return new Ledger.Grant(taken, Duration.ofNanos((long) Math.max(0, -bucket / limit * 1e9)));
+    return new FleetBucket.Grant(
+        taken, Duration.ofNanos((long) Math.max(0, -bucket / limit * 1e9)));
   }
 }

@@ -22,7 +22,7 @@ import org.springframework.core.NestedExceptionUtils;
 import reactor.core.publisher.Mono;
 
 /** The bucket as one Redis key. It takes one call at a time. */
-final class RedisLedger implements Ledger, AutoCloseable {
+final class RedisBucket implements FleetBucket, AutoCloseable {
   private static final String[] KEY = {"checkgate:quota"};
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
   private static final long ANSWER_TIMEOUT_SECONDS = 1;
@@ -53,7 +53,7 @@ final class RedisLedger implements Ledger, AutoCloseable {
   private final RedisClient client;
   private volatile @Nullable CompletableFuture<StatefulRedisConnection<String, String>> connection;
 
-  RedisLedger(RedisURI address, int perSecond, int burst) {
+  RedisBucket(RedisURI address, int perSecond, int burst) {
     this.address = address;
     this.address.setTimeout(CONNECT_TIMEOUT);
     this.perSecond = String.valueOf(perSecond);

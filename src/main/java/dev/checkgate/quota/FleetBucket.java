@@ -4,7 +4,7 @@ import java.time.Duration;
 import reactor.core.publisher.Mono;
 
 /** The fleet's one token bucket. */
-interface Ledger {
+interface FleetBucket {
   /**
    * Takes what the bucket holds, up to {@code most}. If that is less than {@code least}, it books
    * {@code least} against permits to come, behind the instances that booked earlier. Booking makes
