@@ -24,6 +24,6 @@ ENV JDK_JAVA_OPTIONS=-Xmx512m MANAGEMENT_SERVER_ADDRESS=0.0.0.0
 EXPOSE 9000 9001
 # Bash alone, so that the image needs no HTTP client.
 HEALTHCHECK --interval=2s --timeout=2s --start-period=60s \
-  CMD ["bash", "-c", "at=${LISTEN_ADDR:-:9000}; exec 3<>/dev/tcp/127.0.0.1/${at##*:} && printf 'GET /healthz HTTP/1.0\\r\\n\\r\\n' >&3 && read -r _ status _ <&3 && [ $status = 200 ]"]
+  CMD ["bash", "-c", "at=${LISTEN_ADDR:-${SERVER_PORT:-9000}}; exec 3<>/dev/tcp/127.0.0.1/${at##*:} && printf 'GET /healthz HTTP/1.0\\r\\n\\r\\n' >&3 && read -r _ status _ <&3 && [ $status = 200 ]"]
 ENTRYPOINT ["java", "@jvm.options", "-XX:AOTCache=checkgate.aot", "-jar", "checkgate.jar"]
 CMD ["serve"]

@@ -40,7 +40,9 @@ public final class Logs implements ApplicationListener<ApplicationEnvironmentPre
           "OFF",
           // A failure to start is reported once, by its analyzer.
           AnnotationConfigApplicationContext.class.getName(),
-          "ERROR");
+          "ERROR",
+          "org.springframework.boot.autoconfigure.logging",
+          "WARN");
 
   /** Settings that the operator's own take precedence over. */
   public static Map<String, Object> defaults() {
