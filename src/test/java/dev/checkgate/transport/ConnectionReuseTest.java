@@ -67,6 +67,7 @@ class ConnectionReuseTest {
           newer.message();
           older.send(KEPT);
           caller.statusOf(1);
+          Thread.sleep(20); // A much quicker answer would make its connection rest.
           newer.send(KEPT);
           caller.statusOf(3);
           caller.open(5).end(5, "");
