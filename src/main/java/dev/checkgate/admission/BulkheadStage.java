@@ -4,9 +4,13 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Outcomes;
+import dev.checkgate.limit.Ticket;
 import io.github.resilience4j.bulkhead.BulkheadFullException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
@@ -55,16 +59,11 @@ public final class BulkheadStage implements Checker {
   }
 
   private Mono<Outcome> withPermit(Call call) {
-    long admittedAt = call.deadline().now();
-    int inFlight = permits.inFlight();
+    Ticket ticket = permits.begin(call.deadline());
     queue.wakeNext(); // More than one permit may have come free.
-    return next.check(call)
-        .doOnNext(
-            outcome -> {
-              if (showsLoad(outcome)) {
-                permits.record(outcome.health(), admittedAt, inFlight, call.deadline().now());
-              }
-            });
+    return Outcomes.whenEnded(
+        Mono.defer(() -> next.check(call)),
+        outcome -> permits.end(ticket, healthOf(outcome), call.deadline().now()));
   }
 
   private Mono<Outcome> waitForPermit(Call call, long waitUntil, boolean woken) {
@@ -96,9 +95,16 @@ public final class BulkheadStage implements Checker {
     return deadline.remaining() - permits.neededNanos();
   }
 
-  /** A blocking check's own answer says nothing about a validator. */
-  private boolean showsLoad(Outcome outcome) {
-    return !(outcome instanceof Outcome.Answered answer) || answer.source() == protects;
+  /** The limit weighs a call that was cut short by how long it had run. */
+  private Health healthOf(@Nullable Outcome outcome) {
+    if (outcome == null
+        || (outcome instanceof Outcome.Refused refusal
+            && refusal.cause() == Cause.SHORT_DEADLINE)) {
+      return Health.TIMED_OUT;
+    }
+    // A blocking check's own answer says nothing about a validator.
+    boolean other = outcome instanceof Outcome.Answered answer && answer.source() != protects;
+    return other ? Health.UNKNOWN : outcome.health();
   }
 
   private Mono<Outcome> refuse() {

@@ -1,15 +1,14 @@
 package dev.checkgate.admission;
 
+import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.limit.Limit;
-import dev.checkgate.limit.Reading;
+import dev.checkgate.limit.Ticket;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
 import io.github.resilience4j.reactor.bulkhead.operator.BulkheadOperator;
 import java.time.Duration;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Resilience4j's bulkhead, kept at the size that a {@link Limit} asks for. The bulkhead is as large
@@ -17,14 +16,14 @@ import org.slf4j.LoggerFactory;
  * loop. Only changes to the limit take the lock, and nothing is called out to under it.
  */
 public final class Permits {
-  private static final Logger log = LoggerFactory.getLogger(Permits.class);
 
   /** The weight of one answer in the moving averages. */
   private static final double WEIGHT = 0.05;
 
   private final Limit rule;
   private final int ceiling;
-  private final double unitNanos;
+  private final long longestHoldNanos;
+  private final LimitLog log = new LimitLog();
   private final Bulkhead bulkhead;
   private final BulkheadOperator<Outcome> operator;
 
@@ -37,14 +36,14 @@ public final class Permits {
 
   /**
    * @param rule a new limit, which starts at the ceiling
-   * @param longestHold how long a check can hold a permit; the rule's unit of time
+   * @param longestHold how long a check can hold a permit
    */
   public Permits(Limit rule, Duration longestHold) {
     this.rule = rule;
     this.ceiling = rule.limit();
     this.limit = ceiling;
     this.exhausted = rule.isExhausted(0);
-    this.unitNanos = (double) longestHold.toNanos();
+    this.longestHoldNanos = longestHold.toNanos();
     this.bulkhead =
         Bulkhead.of(
             "validators",
@@ -69,14 +68,26 @@ public final class Permits {
     return Math.max(0, ceiling - withheld - available());
   }
 
-  /** Whether load has been cut as far as it will be, so that overload explains no failure. */
+  public synchronized Limit.State state() {
+    return rule.state();
+  }
+
+  public synchronized double baselineSeconds() {
+    return rule.baseline();
+  }
+
+  public synchronized double targetSeconds() {
+    return rule.target();
+  }
+
+  /** Whether load has been cut for so long that a backlog no longer explains timeouts. */
   public boolean isExhausted() {
     return exhausted;
   }
 
-  /** Notes that a breaker opened on a validator that has been failing since the given time. */
-  public synchronized void validatorLost(long failingSince, long now) {
-    rule.undoCutsSince(failingSince / unitNanos);
+  /** Notes that a breaker has opened. */
+  public synchronized void validatorLost(long now) {
+    rule.validatorLost();
     followRule(now);
   }
 
@@ -103,40 +114,43 @@ public final class Permits {
 
   /** Notes that the bulkhead refused a check. */
   synchronized void reached(long now) {
-    rule.reached(now / unitNanos);
+    rule.reached(seconds(now));
     followRule(now);
   }
 
-  /** Learns from a check that got its permit at the given time, as one of so many in flight. */
-  public synchronized void record(Health health, long admittedAt, int inFlight, long now) {
-    if (health == Health.UNKNOWN || health == Health.FAILED) {
-      return; // Less load cures no error.
-    }
-    long nanos = now - admittedAt;
+  /** Notes that a call begins now. Its ticket must be ended exactly once. */
+  public synchronized Ticket begin(Deadline deadline) {
+    long now = deadline.now();
+    long budget = Math.min(longestHoldNanos, deadline.remaining());
+    var ticket = new Ticket(seconds(now), seconds(budget), inFlight());
+    rule.begin(ticket);
+    followRule(now);
+    return ticket;
+  }
+
+  public synchronized void end(Ticket ticket, Health health, long now) {
     if (health == Health.HEALTHY) {
+      double nanos = 1e9 * (seconds(now) - ticket.sentAt);
       meanNanos += (meanNanos == 0 ? 1 : WEIGHT) * (nanos - meanNanos);
       deviationNanos += WEIGHT * (Math.abs(nanos - meanNanos) - deviationNanos);
       // Capped, so that checks can still wait briefly for a slow validator.
-      neededNanos = (long) Math.min(meanNanos + 1.5 * deviationNanos, 0.9 * unitNanos);
+      neededNanos = (long) Math.min(meanNanos + 1.5 * deviationNanos, 0.9 * longestHoldNanos);
     }
-    rule.record(new Reading(health, nanos / unitNanos, Math.max(1, inFlight), now / unitNanos));
+    rule.end(ticket, health, seconds(now));
     followRule(now);
   }
 
   private void followRule(long now) {
-    exhausted = rule.isExhausted(now / unitNanos);
-    int before = limit;
-    int after = rule.limit();
-    if (after == before) {
-      return;
+    exhausted = rule.isExhausted(seconds(now));
+    log.observe(rule, seconds(now));
+    if (rule.limit() != limit) {
+      limit = rule.limit();
+      resize();
     }
-    limit = after;
-    resize();
-    if (before == ceiling) {
-      log.warn("Answers are late or turned away: limiting calls in flight to {}", after);
-    } else if (after == ceiling) {
-      log.info("The limit is back at its ceiling of {}", ceiling);
-    }
+  }
+
+  private static double seconds(long nanos) {
+    return nanos / 1e9;
   }
 
   private synchronized void resize() {

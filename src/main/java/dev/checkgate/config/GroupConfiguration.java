@@ -27,13 +27,16 @@ class GroupConfiguration {
   Group group(Settings settings) {
     CheckgateProperties properties = settings.properties();
     int ceiling = properties.bulkhead().maxConcurrent();
-    Limit limit =
-        properties.bulkhead().adaptive() ? new AdaptiveLimit(ceiling) : new FixedLimit(ceiling);
     // A blocking check also runs under the permit, and only the SLA bounds it.
     Duration whole = properties.sla().minus(Deadline.MARGIN);
     boolean timeoutBinds =
         properties.blocking().jars().isEmpty() && properties.timeout().compareTo(whole) < 0;
-    return new Group(new Permits(limit, timeoutBinds ? properties.timeout() : whole));
+    Duration longestHold = timeoutBinds ? properties.timeout() : whole;
+    Limit limit =
+        properties.bulkhead().adaptive()
+            ? new AdaptiveLimit(ceiling, longestHold.toNanos() / 1e9)
+            : new FixedLimit(ceiling);
+    return new Group(new Permits(limit, longestHold));
   }
 
   @Bean

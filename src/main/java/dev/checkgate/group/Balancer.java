@@ -4,6 +4,7 @@ import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Outcomes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -57,7 +58,7 @@ public final class Balancer implements Sender {
     return Mono.defer(
         () -> {
           int among = member.stats.begin();
-          return Attempts.whenEnded(
+          return Outcomes.whenEnded(
               next.send(member, attempt),
               outcome -> {
                 Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();

@@ -25,9 +25,9 @@ final class Breaker {
   enum Alternative {
     /** Another validator is doing well, so half the calls failing is too many. */
     ANOTHER_VALIDATOR,
-    /** The limit can still fall, and overload is its job. */
+    /** The limit can still fall, and a backlog is its job. */
     LOWER_LIMIT,
-    /** Any answer is better than none, so almost all calls must fail. */
+    /** Any answer is better than none, so every call must fail. */
     NONE
   }
 
@@ -47,6 +47,11 @@ final class Breaker {
   private static final long FIRST_PAUSE_MILLIS = 400;
   private static final long LONGEST_PAUSE_MILLIS = 2000;
 
+  /** Successes have stopped once none has come for this many of their usual gaps. */
+  private static final int GAPS = 15;
+
+  private static final long LONGEST_GAP_NANOS = MILLISECONDS.toNanos(2000);
+
   private final CircuitBreaker circuit;
   private volatile Permit current = new Permit(0);
   private volatile long trialAt = NEVER;
@@ -55,8 +60,10 @@ final class Breaker {
   private long sliceStart;
   private int calls;
   private int failed;
-  private int overloaded;
+  private int timedOut;
   private int excused;
+  private long succeededAt = NEVER;
+  private long usualGap;
 
   Breaker(String name) {
     circuit =
@@ -114,6 +121,7 @@ final class Breaker {
       return Change.NONE;
     }
     current = new Permit(current.openings() + 1);
+    succeededAt = NEVER;
     return Change.OPENED;
   }
 
@@ -128,15 +136,13 @@ final class Breaker {
   }
 
   private void addToSlice(Health health) {
-    if (health == Health.HEALTHY && now - sliceStart > 10 * SLICE_NANOS) {
-      failed = 0; // Failures from before a lull must not turn a good answer into a bad verdict.
-      overloaded = 0;
-    }
     calls++;
-    if (health == Health.FAILED) {
+    if (health == Health.HEALTHY) {
+      addSuccess();
+    } else if (health == Health.TIMED_OUT) {
+      timedOut++;
+    } else {
       failed++;
-    } else if (health != Health.HEALTHY) {
-      overloaded++;
     }
     int enough = alternative == Alternative.ANOTHER_VALIDATOR ? 1 : 3;
     if (calls >= enough && Math.abs(now - sliceStart) >= SLICE_NANOS) {
@@ -144,16 +150,31 @@ final class Breaker {
       sliceStart = now;
       calls = 0;
       failed = 0;
-      overloaded = 0;
+      timedOut = 0;
     }
   }
 
+  private void addSuccess() {
+    if (now - sliceStart > 10 * SLICE_NANOS) {
+      failed = 0; // Failures from before a lull must not turn a good answer into a bad verdict.
+      timedOut = 0;
+    }
+    if (succeededAt != NEVER) {
+      long gap = Math.min(LONGEST_GAP_NANOS, now - succeededAt);
+      usualGap += usualGap == 0 ? gap : (gap - usualGap) / 8;
+    }
+    succeededAt = now;
+  }
+
   private void judgeSlice() {
-    double tooMany = calls * (alternative == Alternative.ANOTHER_VALIDATOR ? 0.5 : 0.9);
-    if (failed + overloaded < tooMany) {
+    boolean last = alternative != Alternative.ANOTHER_VALIDATOR;
+    double tooMany = calls * (last ? 1 : 0.5);
+    // One caller can send any number of checks that fail, but cannot stop the others' successes.
+    boolean stillSucceeding = last && succeededAt != NEVER && now - succeededAt < GAPS * usualGap;
+    if (failed + timedOut < tooMany || stillSucceeding) {
       excused = 0;
       report(true);
-    } else if (alternative == Alternative.LOWER_LIMIT && failed < tooMany) {
+    } else if (alternative == Alternative.LOWER_LIMIT && failed < 0.9 * calls) {
       excused = Math.min(SLICES, excused + 1);
     } else {
       // The lower limit did not help, so the slices that waited for it count after all.

@@ -4,6 +4,7 @@ import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Outcomes;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,7 +32,7 @@ public final class BreakerStage implements Sender {
           Breaker.Permit permit = member.breaker.tryAcquire(attempt.startedAt());
           return permit == null
               ? Mono.just(Cause.BREAKER_OPEN.refusal())
-              : Attempts.whenEnded(
+              : Outcomes.whenEnded(
                   next.send(member, attempt), outcome -> report(member, permit, attempt, outcome));
         });
   }
@@ -42,7 +43,7 @@ public final class BreakerStage implements Sender {
     Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
     switch (member.breaker.record(permit, health, alternativeTo(member), now)) {
       case OPENED -> {
-        group.permits().validatorLost(member.stats.lastWellAt(), now);
+        group.permits().validatorLost(now);
         log.warn("Validator {} is failing: its breaker is open", member);
       }
       case CLOSED -> {

@@ -5,11 +5,11 @@ import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Outcomes;
 import dev.checkgate.check.Timeline;
+import dev.checkgate.limit.Ticket;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
@@ -38,7 +38,7 @@ public final class HangProbe implements Sender {
           // A check with no time left is never sent, because its caller is told that it was not.
           return inDoubt && attempt.budgetNanos() > 0 && member.hangs.tryBeginProbe()
               ? probe(member, attempt)
-              : Attempts.whenEnded(
+              : Outcomes.whenEnded(
                   next.send(member, attempt), outcome -> note(member, attempt, outcome));
         });
   }
@@ -68,26 +68,22 @@ public final class HangProbe implements Sender {
   private Mono<Outcome> runOn(Member member, Attempt attempt) {
     return Mono.create(
         sink -> {
-          int inFlight = permits.inFlight();
-          Disposable awaited = Disposables.single();
-          sink.onCancel(awaited);
-          Consumer<Outcome> end =
+          // The bulkhead's own ticket ends when the caller leaves.
+          Ticket ticket = permits.begin(attempt.call().deadline());
+          Consumer<@Nullable Outcome> end =
               outcome -> {
                 note(member, attempt, outcome);
-                if (awaited.isDisposed()) {
-                  // The bulkhead, which otherwise does this, is no longer listening.
-                  permits.record(outcome.health(), attempt.startedAt(), inFlight, attempt.now());
-                }
-                sink.success(outcome);
+                permits.end(
+                    ticket, outcome == null ? Health.UNKNOWN : outcome.health(), attempt.now());
               };
           Runnable release = attempt.call().memory().keepOpen();
-          next.send(member, attempt)
+          Outcomes.whenEnded(next.send(member, attempt), end)
               .doFinally(
                   signal -> {
                     release.run();
                     member.hangs.endProbe();
                   })
-              .subscribe(end, sink::error, null, Context.of(sink.contextView()));
+              .subscribe(sink::success, sink::error, null, Context.of(sink.contextView()));
         });
   }
 }

@@ -42,7 +42,7 @@ final class MemberStats {
   private volatile double failureShare;
   private volatile boolean lastFailed;
   private volatile double penalty = 1;
-  private volatile long lastWellAt;
+  private long lastWellAt;
   private double quickFailureShare;
   private long lastEndedAt;
   private long recoveredAt = Long.MIN_VALUE;
@@ -61,11 +61,6 @@ final class MemberStats {
 
   boolean isSucceeding() {
     return failureShare < 0.2 && !lastFailed;
-  }
-
-  /** When the last call that it answered well was sent. */
-  long lastWellAt() {
-    return lastWellAt;
   }
 
   /**

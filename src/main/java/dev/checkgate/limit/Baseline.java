@@ -1,158 +1,173 @@
 package dev.checkgate.limit;
 
-import dev.checkgate.limit.Surveys.Survey;
-import org.jspecify.annotations.Nullable;
-
 /**
  * How the validator answers when nothing queues, with any slowness or loss that it has at every
- * load. A better survey is believed at once. A worse one is believed only if it does no harm, or
- * stays the same under less load.
+ * load, and the latency to aim at. A better window is believed at once. A worse one is believed
+ * only if it does no harm, or if less load does not cure it.
  */
 final class Baseline {
-  /** The share of an unloaded answer's spare time that a queue may take. */
-  private static final double QUEUE_SHARE = 1.0 / 3;
-
-  private static final double LEAST_ALLOWANCE = 0.02;
-
-  /** Load must differ by this factor before its effect is judged. */
-  private static final double LIGHTER = 1.2;
-
-  /** Answers this late crowd against the timeout, so misses among them may be a queue. */
-  private static final double CROWDED = 0.95;
-
-  /** More misses than this are a backlog of abandoned calls, unless they outlast one. */
-  private static final double MOST = 0.6;
-
   enum Finding {
     NOTHING,
-    /** The baseline has moved, so a dip should confirm it. */
-    REVISED,
-    /** The first survey missed too much to be taken on trust. */
-    SUSPECT,
-    /** The validator is worse than it was at any load, so the cuts were of no use. */
+    /** The baseline or the target has moved, so another probe should follow. */
+    MOVED,
+    /** Calls miss in a way that load may explain. */
+    HARM,
+    /** The validator has become worse at any load, so the cuts were of no use. */
     NOT_LOAD
   }
 
-  private Sample usual = new Sample();
+  private static final int REMEMBERED_ANSWERS = 250;
 
-  /** An earlier survey that has cost the same as all since, to compare loads with. */
-  private @Nullable Sample reference;
+  /** A short queue adds this share to a call's time, if the slowest answers can afford that. */
+  private static final double SHORT_QUEUE = 0.3;
 
-  private double limitWhenBetter;
-  private double wellAt;
+  /** Load must differ by these factors before its effect is judged. */
+  private static final double LIGHTER = 0.75;
+
+  private static final double HEAVIER = 1.07;
+
+  /** More load is worth it while 100% more would buy this share more answers. */
+  private static final double WORTH = 0.04;
+
+  /** The most that one probe moves the target, as a factor. */
+  private static final double STEP = 1.4;
+
+  Sample usual = new Sample();
+
+  /** The window that lighter ones are compared with, and those lighter ones. */
+  Sample heavy = new Sample();
+
+  private Sample light = new Sample();
+
+  /** The latency up to which probes have shown that more load buys more answers. */
+  double worthwhile;
 
   boolean isKnown() {
-    return usual.answers() > 0;
+    return usual.answers > 0;
   }
 
-  Sample usual() {
-    return usual;
+  double target(double budget) {
+    return Math.max(worthwhile, usual.latency() + shortQueue(budget));
   }
 
-  /** How much latency a queue may add. */
-  double allowance() {
-    return Math.max(LEAST_ALLOWANCE, QUEUE_SHARE * (1 - usual.tail()));
+  double shortQueue(double budget) {
+    return Math.min(SHORT_QUEUE * (usual.latency() + usual.waste()), affordableQueue(budget));
   }
 
-  /** The highest limit since surveys last got better. */
-  double limitWhenBetter() {
-    return limitWhenBetter;
+  /** A third of the slowest answers' spare time, or a little if they have none. */
+  double affordableQueue(double budget) {
+    return Math.max(usual.latency() / 40, (budget - usual.tail()) / 3);
   }
 
-  /** Keeps surveys from before a break in service out of any comparison. */
-  void forgetReference() {
-    reference = null;
-    limitWhenBetter = 0;
-  }
-
-  /**
-   * @param limited whether the limit is below its ceiling
-   */
-  Finding learn(Survey survey, boolean limited, double now) {
-    Sample seen = survey.calls();
-    if (seen.answers() < 2) {
-      reference = null;
-      return Finding.NOTHING;
-    }
-    Sample before = reference == null ? seen : reference;
-    int change = reference == null ? -1 : seen.compareCost(before);
-    limitWhenBetter = Math.max(survey.limit(), change < 0 ? 0 : limitWhenBetter);
-    boolean heavier = seen.inFlight() > 1.05 * before.inFlight();
-    boolean lighter = limited && reference != null && isLighter(survey, before);
-    if (change != 0 || heavier || !limited) {
-      reference = seen;
-    }
-    int verdict = isKnown() ? seen.compareCost(usual) : 0;
-    wellAt = verdict <= 0 ? now : wellAt;
-    boolean backlog = seen.missed() > MOST && now - wellAt < Silence.DRAIN_TIME;
-
+  Finding learn(Window window) {
+    Sample seen = window.calls;
     if (!isKnown()) {
-      return first(seen, limited);
-    } else if (lighter && !backlog && ignoresLoad(before, seen)) {
-      reference = seen;
-      boolean worse = adopt(before) > 0;
-      usual.merge(seen);
-      return worse ? Finding.NOT_LOAD : Finding.NOTHING;
-    } else if (verdict < 0 || (change == 0 && isHarmless(seen, limited))) {
-      return adopt(seen) == 0 ? Finding.NOTHING : Finding.REVISED;
-    } else if (verdict == 0 && (survey.dip() || lighter)) {
-      usual.merge(seen);
-    } else if (limited && heavier && change == 0 && before.compareCost(usual) == 0) {
-      usual.merge(before); // More load cost no more, so the lighter of the two met no queue.
+      usual.add(seen, 1);
+      // Many misses may be an overload already, and more so if answers crowd against the timeout.
+      if (seen.rejections > 0 || seen.missed() > (seen.tail() > seen.safeTime() ? 0.2 : 0.45)) {
+        usual.forgetMisses();
+      }
+      return Finding.MOVED;
     }
-    return Finding.NOTHING;
+    Finding found = seen.compare(usual) < 0 && adopt(seen) != 0 ? Finding.MOVED : Finding.NOTHING;
+    Sample before = heavy.answers > 0 ? heavy : seen;
+    boolean steady = heavy.answers > 0 && seen.compare(before) == 0;
+    double ratio = seen.load() / before.load();
+    boolean lighter = window.probe || ratio < LIGHTER || (steady && isAlone(seen));
+    if (window.limited && heavy.answers > 0 && lighter) {
+      return compareLoads(window, found);
+    }
+    if (!steady || !window.limited || ratio > HEAVIER) {
+      compareWith(seen);
+    }
+    if (!window.limited && isHarm(seen)) {
+      return Finding.HARM;
+    } else if (steady && !window.limited && (seen.missed() == 0 || !isSlower(seen))) {
+      adopt(seen);
+    } else if (steady && window.limited && ratio > HEAVIER && before.compare(usual) == 0) {
+      adopt(before); // More load cost no more, so the lighter window met no queue.
+    }
+    return found;
   }
 
-  private Finding first(Sample seen, boolean limited) {
-    usual.merge(seen);
-    boolean suspect = !limited && seen.missed() > (seen.tail() > CROWDED ? 0.2 : MOST);
-    if (suspect || seen.turnedAway() > 0) {
-      usual.forgetMisses();
+  /** Rejections come at once, so a probe that does not lessen them can end before it sheds. */
+  boolean learnRejections(Window probe) {
+    boolean uncured =
+        probe.calls.rejections >= 10
+            && probe.calls.rejections / probe.sent > 0.85 * heavy.rejected()
+            && rejectsMore(heavy, 0);
+    if (uncured) {
+      adopt(heavy);
     }
-    return suspect ? Finding.SUSPECT : Finding.NOTHING;
+    return uncured;
+  }
+
+  void compareWith(Sample seen) {
+    heavy = seen;
+    light = new Sample();
+  }
+
+  /** Behind a queue, cost falls in step with load, and {@code cured} is 1. Without one it is 0. */
+  private Finding compareLoads(Window window, Finding soFar) {
+    Sample seen = window.calls;
+    light = light.answers > 0 && seen.compare(light) == 0 ? light : new Sample();
+    light.add(seen, 1);
+    double cut = Math.max(0.1, Math.log(heavy.load() / light.load()));
+    double cured = Math.log(heavy.cost() / light.cost()) / cut;
+    double error = light.costError(heavy) / cut;
+    double excess = Math.max(heavy.cost() / usual.cost(), heavy.latency() / usual.latency());
+    double curable = Math.min(1, Math.log(excess) / cut);
+
+    Finding found = window.probe && moveTarget(1 - cured, error) ? Finding.MOVED : soFar;
+    // When nearly all calls time out, a backlog of abandoned ones can outlast the cut.
+    boolean drained = light.missed() - light.rejected() < 0.8;
+    if ((drained && Math.abs(cured) + 0.7 * error < 0.75 * curable)
+        || (isAlone(light) && light.compare(heavy) == 0)) {
+      found = adopt(light) > 0 ? Finding.NOT_LOAD : found;
+    } else if (seen.compare(usual) == 0) {
+      adopt(seen);
+    } else if (window.probe || Math.abs(cured) < 0.3 + 0.7 * error) {
+      return found; // Too close to call, so more calls are gathered.
+    }
+    compareWith(light);
+    return found;
+  }
+
+  /** Raises the target if a probe lost answers, and lowers it if not. Returns whether by much. */
+  private boolean moveTarget(double lost, double error) {
+    double before = target(heavy.budget());
+    double sure = Math.max(-1, Math.min(1, (lost - WORTH) / (error + WORTH)));
+    double safe = heavy.latency() + (heavy.safeTime() - heavy.slowest) / 2;
+    worthwhile = Math.min(before * Math.pow(STEP, sure), safe);
+    return Math.abs(target(heavy.budget()) / before - 1) > 2 * WORTH;
   }
 
   /** Refines the baseline, or replaces it if the sample differs. Returns how they compared. */
   private int adopt(Sample seen) {
-    int verdict = seen.compareCost(usual);
-    if (verdict != 0) {
-      usual = new Sample();
-    }
-    usual.merge(seen);
+    int verdict = seen.compare(usual);
+    usual = verdict == 0 ? usual : new Sample();
+    // The fewer calls in flight, the less they can queue, and the more they are believed.
+    usual.fadeTo(Math.min(REMEMBERED_ANSWERS, seen.load() * seen.answers));
+    usual.add(seen, 1);
     return verdict;
   }
 
-  /**
-   * Nothing missed, or calls are lost while the answers are as quick as ever. Under a limit that
-   * could be the queue it keeps, except among so few calls that a wrong baseline is the worse risk.
-   */
-  private boolean isHarmless(Sample seen, boolean limited) {
-    if (limited) {
-      return seen.missed() == 0 && seen.inFlight() < Steering.HANDFUL;
-    }
-    double error = seen.spread() / Math.sqrt(seen.answers());
-    return seen.missed() == 0
-        || (seen.latency() < usual.latency() + allowance() + error
-            && seen.turnedAway() < usual.turnedAway() + 0.1);
+  /** Timeouts among answers as quick as ever are loss, which shedding would only add to. */
+  private boolean isHarm(Sample seen) {
+    return seen.load() >= 5 && (rejectsMore(seen, 2) || (seen.hasMisses() && isSlower(seen)));
   }
 
-  private static boolean isLighter(Survey survey, Sample before) {
-    // A dip's first calls are sent while load is still falling, so it shows as less than it is.
-    double factor = survey.dip() ? 1.08 : LIGHTER;
-    return survey.calls().inFlight() * factor <= before.inFlight() || isAlone(survey.calls());
+  private boolean rejectsMore(Sample seen, double errors) {
+    return seen.rejected() > usual.rejected() + 0.05 + errors * seen.missError(usual);
+  }
+
+  private boolean isSlower(Sample seen) {
+    return seen.latency() - usual.latency()
+        > 2 * affordableQueue(seen.budget()) + seen.latencyError(usual);
   }
 
   /** With one call at a time, load cannot be lighter. */
   private static boolean isAlone(Sample seen) {
-    return seen.inFlight() < LIGHTER;
-  }
-
-  /** Behind a queue, cost falls in step with load until it is back at the baseline. */
-  private boolean ignoresLoad(Sample heavy, Sample light) {
-    double inStep = light.cost() * (heavy.inFlight() / light.inFlight() - 1);
-    double aboveBaseline = Math.max(heavy.latency() - usual.latency(), heavy.cost() - usual.cost());
-    double expected = Math.min(inStep, aboveBaseline);
-    return Math.abs(heavy.cost() - light.cost()) + light.noise(heavy) < 0.45 * expected
-        || (isAlone(light) && light.compareCost(heavy) == 0);
+    return seen.load() < 1.2;
   }
 }

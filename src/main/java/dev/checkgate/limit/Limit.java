@@ -1,22 +1,55 @@
 package dev.checkgate.limit;
 
+import dev.checkgate.check.Health;
+
 /**
- * How many checks may be in flight. The unit of time is the validator timeout. An implementation
- * need not be thread-safe.
+ * How many checks may be in flight. Times are in seconds. An implementation need not be
+ * thread-safe, and one that learns nothing needs only {@link #limit}.
  */
 public interface Limit {
 
+  /** What the limit is doing. */
+  enum State {
+    /** No overload is known, and the limit is its ceiling. */
+    OPEN,
+    /** The limit keeps a short queue at the validators, or is remembered from when it did. */
+    LIMITING,
+    /** Load is lowered for a moment, to see what that changes. */
+    PROBING,
+    /** Answers have stopped, so only a few calls are sent until the backlog has gone. */
+    DRAINING
+  }
+
   int limit();
 
+  default State state() {
+    return State.OPEN;
+  }
+
+  /** The mean latency when nothing queues; zero until it is known. */
+  default double baseline() {
+    return 0;
+  }
+
+  /** The mean latency that limiting aims at; zero until it is known. */
+  default double target() {
+    return 0;
+  }
+
   /** Notes that a check found no free permit. */
-  void reached(double now);
+  default void reached(double now) {}
 
-  /** Learns from a call that was answered, turned away or timed out. */
-  void record(Reading call);
+  /** Notes that a call has begun. Each must be ended exactly once. */
+  default void begin(Ticket call) {}
 
-  /** Whether load has been cut as far as it will be, so that overload explains no failure. */
-  boolean isExhausted(double now);
+  /** Learns from a call. One that was cut short counts as timed out. */
+  default void end(Ticket call, Health health, double now) {}
 
-  /** Undoes the cuts made while a validator, whose breaker has now opened, was failing. */
-  void undoCutsSince(double failingSince);
+  /** Whether load has been cut for so long that a backlog no longer explains timeouts. */
+  default boolean isExhausted(double now) {
+    return true;
+  }
+
+  /** Notes that a breaker has opened, so that cuts made for that validator's failures can go. */
+  default void validatorLost() {}
 }

@@ -1,116 +1,143 @@
 package dev.checkgate.limit;
 
+import dev.checkgate.check.Health;
+
 /**
- * Running means over some calls. Latency and load are taken from the answers alone, so that calls
- * which are lost at any load do not blur them.
+ * Sums over some calls. Latency and load come from the answers alone, so that calls which are lost
+ * at any load do not blur them. A miss is a timeout or a rejection.
  */
 final class Sample {
-  /** A sample that is merged in weighs at least a fifth, so that old figures fade. */
-  private static final double MERGE_MEMORY = 4;
+  /** A share of misses that is no sign of anything. */
+  static final double FEW_MISSES = 0.02;
 
-  /** Costs closer than this are the same, however many calls stand behind them. */
-  private static final double RESOLUTION = 0.012;
+  /** Samples differ if they are this share apart, and so many standard errors more. */
+  private static final double RESOLUTION = 0.03;
 
-  private double calls;
-  private double answers;
-  private double latency;
-  private double variance;
-  private double inFlight;
-  private double missed;
-  private double turnedAway;
+  private static final double ERRORS = 1.8;
 
-  /** Adds a call to the means of about the last {@code memory} answers. */
-  void add(Reading call, double memory) {
-    calls = Math.min(calls + 1, 2 * memory);
-    missed += ((call.answered() ? 0 : 1) - missed) / calls;
-    turnedAway += ((call.turnedAway() ? 1 : 0) - turnedAway) / calls;
-    if (call.answered()) {
-      answers = Math.min(answers + 1, memory);
-      double deviation = call.latency() - latency;
-      latency += deviation / answers;
-      variance += (deviation * (call.latency() - latency) - variance) / answers;
-      inFlight += (call.inFlight() - inFlight) / answers;
+  double calls;
+  double answers;
+  double rejections;
+  double slowest;
+  private double budgets;
+  private double latencies;
+  private double squares;
+  private double loads;
+
+  void add(Ticket call, Health health, double latency) {
+    calls++;
+    budgets += call.budget;
+    rejections += health == Health.OVERLOADED ? 1 : 0;
+    if (health == Health.HEALTHY) {
+      answers++;
+      latencies += latency;
+      squares += latency * latency;
+      loads += call.load;
     }
+    slowest = Math.max(slowest, latency);
   }
 
-  void merge(Sample other) {
-    double weight =
-        other.answers / (other.answers + Math.min(answers, MERGE_MEMORY * other.answers));
-    calls = other.calls / weight;
-    answers = other.answers / weight;
-    latency += weight * (other.latency - latency);
-    variance += weight * (other.variance - variance);
-    missed += weight * (other.missed - missed);
-    turnedAway += weight * (other.turnedAway - turnedAway);
+  void add(Sample other, double weight) {
+    calls += weight * other.calls;
+    answers += weight * other.answers;
+    rejections += weight * other.rejections;
+    budgets += weight * other.budgets;
+    latencies += weight * other.latencies;
+    squares += weight * other.squares;
+    loads += weight * other.loads;
+    slowest = Math.max(slowest, other.slowest);
   }
 
-  /** Drops the misses, as if every call had been answered. */
+  /** Keeps the means, but lets them weigh as no more than so many answers. */
+  void fadeTo(double most) {
+    add(this, Math.min(0, most / answers - 1));
+  }
+
   void forgetMisses() {
-    missed = 0;
-    turnedAway = 0;
-  }
-
-  double calls() {
-    return calls;
-  }
-
-  double answers() {
-    return answers;
+    budgets = answers * budget();
+    calls = answers;
+    rejections = 0;
   }
 
   double latency() {
-    return latency;
+    return mean(latencies, answers);
   }
 
   /** The standard deviation of latency. */
   double spread() {
-    return Math.sqrt(variance);
+    return Math.sqrt(Math.max(0, mean(squares, answers) - latency() * latency()));
   }
 
   /** About the latency of the slowest answers. */
   double tail() {
-    return latency + 1.75 * spread();
+    return latency() + 1.75 * spread();
   }
 
-  double inFlight() {
-    return inFlight;
+  double load() {
+    return mean(loads, answers);
   }
 
-  /** The share that timed out or was turned away. */
+  double budget() {
+    return mean(budgets, calls);
+  }
+
+  /** How long a call may take with a margin left. */
+  double safeTime() {
+    return 0.95 * budget();
+  }
+
+  boolean hasMisses() {
+    return missed() > FEW_MISSES;
+  }
+
   double missed() {
-    return missed;
+    return mean(calls - answers, calls);
   }
 
-  double turnedAway() {
-    return turnedAway;
+  double rejected() {
+    return mean(rejections, calls);
   }
 
-  /** Latency and misses as one figure, by which samples are compared. */
+  /** For each answer, how long permits were held by calls that timed out. */
+  double waste() {
+    return budget() * mean(calls - answers - rejections, answers);
+  }
+
+  /** The permit time that one answer takes, if every miss takes a whole budget. */
   double cost() {
-    return latency + missed;
+    return latency() + budget() * mean(calls - answers, answers);
   }
 
-  /** The standard error of the difference between two samples' costs. */
-  double noise(Sample other) {
-    double share = (missed * calls + other.missed * other.calls) / (calls + other.calls);
-    double ofMisses = Math.sqrt(share * (1 - share) * (1 / calls + 1 / other.calls));
-    return Math.sqrt(Math.pow(latencyNoise(other), 2) + ofMisses * ofMisses);
+  /** The standard errors of the differences between two samples; that of cost as a share. */
+  double latencyError(Sample other) {
+    return Math.max(spread(), other.spread()) * Math.sqrt(1 / answers + 1 / other.answers);
   }
 
-  private double latencyNoise(Sample other) {
-    double pooled =
-        (variance * answers + other.variance * other.answers) / (answers + other.answers);
-    return Math.sqrt(pooled * (1 / answers + 1 / other.answers));
+  double missError(Sample other) {
+    double answered = Math.min(1, (answers + other.answers) / (calls + other.calls));
+    return Math.sqrt(answered * (1 - answered) * (1 / calls + 1 / other.calls));
   }
 
-  /** Positive if this costs more than the other, negative if less, zero if chance explains it. */
-  int compareCost(Sample other) {
-    double difference = cost() - other.cost();
-    if (Math.abs(difference) > RESOLUTION + 2 * noise(other)) {
-      return (int) Math.signum(difference);
-    }
+  double costError(Sample other) {
+    double answered = (answers + other.answers) / (calls + other.calls);
+    double ofMisses = budget() * missError(other) / (answered * answered);
+    return 2 * Math.hypot(latencyError(other), ofMisses) / (cost() + other.cost());
+  }
+
+  /** Positive if this is worse than the other, negative if better, zero if chance explains it. */
+  int compare(Sample other) {
+    int byCost = sign(Math.log(cost() / other.cost()), costError(other));
     // Among few calls, the noise of misses would drown a plain change of latency.
-    double slower = latency - other.latency;
-    return Math.abs(slower) > RESOLUTION + 3 * latencyNoise(other) ? (int) Math.signum(slower) : 0;
+    return byCost != 0
+        ? byCost
+        : sign(1 - other.latency() / latency(), latencyError(other) / latency());
+  }
+
+  private static int sign(double share, double error) {
+    return Math.abs(share) > RESOLUTION + ERRORS * error ? (int) Math.signum(share) : 0;
+  }
+
+  private static double mean(double sum, double count) {
+    return count == 0 ? 0 : sum / count;
   }
 }

@@ -2,13 +2,16 @@ package dev.checkgate.telemetry;
 
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
+import dev.checkgate.limit.Limit;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
 /** The state of a group: its permits, its wait queue and each validator. */
@@ -28,6 +31,20 @@ public final class GroupMetrics implements MeterBinder {
     gauges.add("in.flight", "Checks that hold a permit", group.permits()::inFlight);
     gauges.add("limit", "The adaptive limit on checks in flight", group.permits()::limit);
     gauges.add("limit.ceiling", "The highest that the limit can be", group.permits()::ceiling);
+    for (Limit.State state : Limit.State.values()) {
+      Gauge.builder("checkgate.limit.state", () -> group.permits().state() == state ? 1 : 0)
+          .description("1 for the state that the limit is in")
+          .tag("state", state.name().toLowerCase(Locale.ROOT))
+          .register(registry);
+    }
+    gauges.add(
+        "limit.baseline.seconds",
+        "The mean latency when nothing queues",
+        group.permits()::baselineSeconds);
+    gauges.add(
+        "limit.target.seconds",
+        "The mean latency that limiting aims at",
+        group.permits()::targetSeconds);
     gauges.add("waiting", "Checks that wait for a permit", group.queue()::size);
     FunctionCounter.builder("checkgate.resends", group, Group::resends)
         .description("Checks sent again")

@@ -12,7 +12,6 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Transport;
 import dev.checkgate.limit.Limit;
-import dev.checkgate.limit.Reading;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.HeldChecker;
 import java.util.ArrayList;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 import reactor.test.scheduler.VirtualTimeScheduler;
@@ -48,18 +48,12 @@ class GroupTest {
     }
 
     @Override
-    public void reached(double now) {}
-
-    @Override
-    public void record(Reading call) {}
-
-    @Override
     public boolean isExhausted(double now) {
       return exhausted;
     }
 
     @Override
-    public void undoCutsSince(double failingSince) {
+    public void validatorLost() {
       told.add("lost");
     }
   }
@@ -201,11 +195,29 @@ class GroupTest {
   }
 
   @Test
-  void overloadOpensTheLastBreakerOnlyOnceTheLimitIsExhausted() {
+  void timeoutsOpenTheLastBreakerOnlyOnceTheLimitIsExhausted() {
     Group group = group(false, script);
-    assertThat(isUpAfter(group, status(503), 3000)).isTrue();
+    assertThat(isUpAfter(group, TIMED_OUT, 3000)).isTrue();
     exhausted = true;
     assertThat(isUpAfter(group, TIMED_OUT, 110)).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"500, 10", "503, 10", "500, 1000", "429, 1000"})
+  void theLastBreakerStaysClosedWhileOtherChecksKeepSucceeding(
+      int status, int millisBetweenSuccesses) {
+    Group group = group(false, script);
+    exhausted = true;
+    for (int i = 0; i < 10; i++) {
+      isUpAfter(group, OK, 1);
+      loop.advanceTimeBy(ofMillis(millisBetweenSuccesses - 1));
+    }
+    for (int millis = 0; millis < 5000; millis += millisBetweenSuccesses) {
+      isUpAfter(group, status(status), millisBetweenSuccesses - 1);
+      isUpAfter(group, OK, 1);
+    }
+    assertThat(told).isEmpty();
+    assertThat(isUpAfter(group, status(status), 600 + 20 * millisBetweenSuccesses)).isFalse();
   }
 
   @Test

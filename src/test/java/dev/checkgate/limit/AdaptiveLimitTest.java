@@ -1,8 +1,14 @@
 package dev.checkgate.limit;
 
+import static dev.checkgate.check.Health.HEALTHY;
+import static dev.checkgate.check.Health.TIMED_OUT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.checkgate.check.Health;
+import dev.checkgate.limit.Limit.State;
+import java.util.Comparator;
+import java.util.PriorityQueue;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,108 +17,142 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The rule alone. How well it finds a validator's capacity is for the simulation to say. */
 class AdaptiveLimitTest {
   private static final int CEILING = 500;
+  private static final double TIMEOUT = 0.25;
 
-  private final AdaptiveLimit rule = new AdaptiveLimit(CEILING);
+  private record Call(Ticket ticket, Health health, double endsAt) {}
+
+  private final PriorityQueue<Call> inFlight =
+      new PriorityQueue<>(Comparator.comparing(Call::endsAt));
+  private AdaptiveLimit rule = new AdaptiveLimit(CEILING, TIMEOUT);
 
   /** The clock of a real event loop starts anywhere, also below zero. */
   private double now = -1e6;
 
-  /** Calls end evenly for so many timeouts, each sent among as many as the limit allows. */
-  private void run(double timeouts, Health health, double latency, int wanted) {
-    for (double end = now + timeouts; now < end; now += latency / Math.min(wanted, rule.limit())) {
-      if (wanted > rule.limit()) {
-        rule.reached(now);
-      }
-      rule.record(new Reading(health, latency, Math.min(wanted, rule.limit()), now));
+  private void offer(Health health, double latency, double budget) {
+    while (!inFlight.isEmpty() && inFlight.element().endsAt() <= now) {
+      Call ended = inFlight.remove();
+      rule.end(ended.ticket(), ended.health(), ended.endsAt());
     }
+    if (inFlight.size() >= rule.limit()) {
+      rule.reached(now);
+    }
+    if (inFlight.size() < rule.limit()) {
+      var ticket = new Ticket(now, budget, inFlight.size() + 1);
+      rule.begin(ticket);
+      inFlight.add(new Call(ticket, health, now + latency));
+    }
+  }
+
+  /** Checks arrive evenly, and all end alike. */
+  private void run(double seconds, int perSecond, Health health, double latency) {
+    for (double end = now + seconds; now < end; now += 1.0 / perSecond) {
+      offer(health, latency, TIMEOUT);
+    }
+  }
+
+  @Test
+  void itLearnsTheBaselineAndAimsALittleAboveIt() {
+    assertThat(rule.baseline()).isZero();
+    assertThat(rule.target()).isZero();
+    run(3, 500, HEALTHY, 0.02);
+    assertThat(rule.baseline()).isCloseTo(0.02, within(1e-6));
+    assertThat(rule.target()).isBetween(0.021, 0.03);
+    assertThat(rule.state()).isEqualTo(State.OPEN);
   }
 
   @Test
   void slowerAnswersAloneLeaveItAtTheCeiling() {
-    run(10, Health.HEALTHY, 0.1, 100);
-    run(10, Health.HEALTHY, 0.95, 400);
-    assertThat(rule.limit()).isEqualTo(CEILING);
-  }
-
-  @Test
-  void aHangLeavesATrickleUntilABreakerOpens() {
-    run(10, Health.HEALTHY, 0.6, 100);
-    double hungAt = now;
-    run(0.3, Health.TIMED_OUT, 1, 160);
-    assertThat(rule.limit()).isBetween(1, 10);
-    assertThat(rule.isExhausted(now)).isFalse();
-
-    run(2, Health.TIMED_OUT, 1, 160);
-    assertThat(rule.isExhausted(now)).isTrue();
-    rule.undoCutsSince(hungAt);
-    assertThat(rule.limit()).isEqualTo(CEILING);
-    run(2, Health.HEALTHY, 0.6, 100);
-    assertThat(rule.limit()).isEqualTo(CEILING);
-    assertThat(rule.isExhausted(now)).isFalse();
-  }
-
-  @Test
-  void aRunOfAnswersToOlderCallsEndsASilenceButAStrayDoesNot() {
-    run(10, Health.HEALTHY, 0.6, 100);
-    run(0.3, Health.TIMED_OUT, 1, 160);
-    double silentSince = now - 0.2;
-    rule.record(new Reading(Health.HEALTHY, now - silentSince + 0.4, 100, now));
-    assertThat(rule.limit()).isLessThan(10);
-    for (int i = 0; i < 10; i++) {
-      rule.record(new Reading(Health.HEALTHY, now - silentSince + 0.4, 100, now));
+    run(3, 1000, HEALTHY, 0.005);
+    for (int i = 0; i < 300; i++) {
+      run(0.01, 1000, HEALTHY, 0.24);
+      assertThat(rule.limit()).isEqualTo(CEILING);
     }
-    assertThat(rule.limit()).isEqualTo(CEILING);
   }
 
-  @Test
-  void aSilenceDoesNotOutlastTheTrafficThatMetIt() {
-    run(10, Health.HEALTHY, 0.6, 100);
-    run(0.3, Health.TIMED_OUT, 1, 160);
-    assertThat(rule.limit()).isLessThan(10);
-    rule.reached(now + 60);
-    assertThat(rule.limit()).isEqualTo(CEILING);
-  }
+  @ParameterizedTest
+  @ValueSource(ints = {1, 500})
+  void aHangLeavesATrickleUntilABreakerOpens(int perSecond) {
+    run(60, perSecond, HEALTHY, 0.15);
+    run(0.4 + 11.0 / perSecond, perSecond, TIMED_OUT, TIMEOUT);
+    assertThat(rule.state()).isEqualTo(State.DRAINING);
+    assertThat(rule.limit()).isBetween(1, 10);
+    assertThat(rule.isExhausted(now + 1)).isTrue();
 
-  @Test
-  void missesBeforeALullAreNotHeldAgainstTheCallsAfterIt() {
-    run(10, Health.HEALTHY, 0.6, 100);
-    run(0.1, Health.TIMED_OUT, 1, 160);
-    now += 1000;
-    rule.record(new Reading(Health.TIMED_OUT, 1, 100, now));
+    rule.validatorLost();
     assertThat(rule.limit()).isEqualTo(CEILING);
-  }
-
-  @Test
-  void aQueueGetsTimeToDrainBeforeABreakerMayOpen() {
-    run(10, Health.HEALTHY, 0.6, 100);
-    run(0.5, Health.HEALTHY, 0.98, 160);
-    run(Silence.DRAIN_TIME - 1, Health.TIMED_OUT, 1, 160);
+    run(4 + 60.0 / perSecond, perSecond, HEALTHY, 0.15);
+    assertThat(rule.state()).isEqualTo(State.OPEN);
     assertThat(rule.isExhausted(now)).isFalse();
-    run(2, Health.TIMED_OUT, 1, 160);
+  }
+
+  @Test
+  void theBacklogOfASurgeGetsTimeToDrainBeforeABreakerMayOpen() {
+    run(3, 100, HEALTHY, 0.15);
+    run(4.5, 1500, TIMED_OUT, TIMEOUT);
+    assertThat(rule.state()).isEqualTo(State.DRAINING);
+    assertThat(rule.isExhausted(now)).isFalse();
+    run(1, 1500, TIMED_OUT, TIMEOUT);
     assertThat(rule.isExhausted(now)).isTrue();
+  }
+
+  @Test
+  void inASurgeOverdueCallsCountBeforeAnyHasTimedOut() {
+    run(3, 100, HEALTHY, 0.1);
+    run(0.22, 1500, TIMED_OUT, TIMEOUT);
+    assertThat(rule.state()).isEqualTo(State.DRAINING);
+  }
+
+  @Test
+  void callsCutShortBeforeTheUsualAnswerCountForNothing() {
+    run(3, 500, HEALTHY, 0.15);
+    run(3, 500, TIMED_OUT, 0.1);
+    assertThat(rule.state()).isEqualTo(State.OPEN);
+  }
+
+  @Test
+  void aLimitOutlastsALullButIsForgottenInTheEnd() {
+    run(3, 100, HEALTHY, 0.15);
+    run(1, 1500, TIMED_OUT, TIMEOUT);
+    now += 30;
+    run(1, 10, HEALTHY, 0.15);
+    assertThat(rule.limit()).isLessThan(CEILING / 3);
+    rule.reached(now + 61);
+    assertThat(rule.limit()).isEqualTo(CEILING);
+  }
+
+  @Test
+  void timeoutsBeforeALullAreNotHeldAgainstTheCallsAfterIt() {
+    run(3, 500, HEALTHY, 0.15);
+    run(0.1, 500, TIMED_OUT, 0.2);
+    now += 1000;
+    run(1, 500, HEALTHY, 0.15);
+    assertThat(rule.limit()).isEqualTo(CEILING);
   }
 
   /** A NaN would hide behind the limit's lower bound, and show only as a limit that never rises. */
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10})
-  void noReadingsTakeItOutOfRangeOrKeepItDown(int seed) {
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20})
+  void noCallsTakeItOutOfRangeOrKeepItDown(int seed) {
     Random random = new Random(seed);
-    Health[] healths = {Health.HEALTHY, Health.OVERLOADED, Health.TIMED_OUT};
+    int ceiling = seed < 4 ? seed : CEILING;
+    rule = new AdaptiveLimit(ceiling, TIMEOUT);
+    Health[] healths = Health.values();
     for (int spell = 0; spell < 200; spell++) {
       Health mostly = healths[random.nextInt(3)];
-      for (int call = random.nextInt(60); call > 0; call--) {
-        now += random.nextInt(50) == 0 ? random.nextDouble(30) : random.nextDouble(0.05);
-        double latency = random.nextInt(5) == 0 ? 0 : random.nextDouble(1.5);
-        Health health = random.nextInt(4) == 0 ? healths[random.nextInt(3)] : mostly;
-        rule.record(new Reading(health, latency, random.nextInt(1, CEILING + 1), now));
-        rule.reached(now);
-        assertThat(rule.limit()).isBetween(1, CEILING);
+      double gap = Math.exp(random.nextDouble(-8, -2));
+      for (int call = random.nextInt(300); call > 0; call--) {
+        now += random.nextInt(500) == 0 ? random.nextDouble(30) : random.nextDouble(gap);
+        double latency = random.nextInt(5) == 0 ? 0 : random.nextDouble(0.3);
+        Health health = random.nextInt(4) == 0 ? healths[random.nextInt(healths.length)] : mostly;
+        offer(health, latency, random.nextDouble(-0.01, TIMEOUT));
+        assertThat(rule.limit()).isBetween(1, ceiling);
+        assertThat(rule.target()).isFinite().isNotNegative();
       }
       if (random.nextInt(10) == 0) {
-        rule.undoCutsSince(now - random.nextDouble(5));
+        rule.validatorLost();
       }
     }
-    run(80, Health.HEALTHY, 0.5, 200);
-    assertThat(rule.limit()).isEqualTo(CEILING);
+    run(70, 1000, HEALTHY, 0.125);
+    assertThat(rule.limit()).isEqualTo(ceiling);
   }
 }

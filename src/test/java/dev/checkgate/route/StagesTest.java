@@ -38,7 +38,7 @@ import reactor.util.context.Context;
 class StagesTest {
   private final VirtualCalls calls = new VirtualCalls();
   private final HeldChecker validator = new HeldChecker();
-  private final Group group = Calls.group(new AdaptiveLimit(100), validator);
+  private final Group group = Calls.group(new AdaptiveLimit(100, 0.25), validator);
   private final Member member = group.members().get(0);
   private final RateLimiter limiter = new TokenBucket(100_000);
   private volatile BlockingCheck plugIn = request -> Optional.empty();

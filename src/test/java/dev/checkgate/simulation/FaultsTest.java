@@ -84,9 +84,9 @@ class FaultsTest {
           world.runUntil(3);
           server.faultShare = 1;
           assertThat(gateway.downShare(4.2, 8)).isGreaterThan(0.99);
-          assertThat(gateway.permits.limit()).isEqualTo(World.CEILING);
           server.faultShare = 0;
           assertThat(gateway.onTimeShare(9.5, 12)).isOne();
+          assertThat(gateway.permits.limit()).isEqualTo(World.CEILING);
         });
   }
 

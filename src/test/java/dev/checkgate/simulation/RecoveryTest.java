@@ -147,8 +147,7 @@ class RecoveryTest {
                 server.latency = anyOf(world, ORDINARY);
                 server.workers = 100_000;
                 server.faultShare = 0;
-                gateway.perSecond = 500;
-                gateway.arriveAfresh();
+                gateway.offer(500);
                 double wellAt = world.loop.seconds();
                 double possible = server.latency.inTime();
                 soon += gateway.onTimeShare(wellAt + 5, wellAt + 7) / possible / ROUNDS;
@@ -167,8 +166,7 @@ class RecoveryTest {
     server.workers = (int) Math.max(1, server.latency.mean() * Math.exp(random.nextDouble(2, 8)));
     server.faultShare = anyOf(world, List.of(0.0, 0.0, 0.3, 0.9, 1.0));
     server.fault = random.nextInt(3) == 0 ? Calls.status(503) : null;
-    gateway.perSecond = Math.exp(random.nextDouble(1, 7.5));
-    gateway.arriveAfresh();
+    gateway.offer(Math.exp(random.nextDouble(1, 7.5)));
     world.loop.stall(random.nextInt(4) == 0 ? random.nextDouble(0.5) : 0);
     world.runUntil(world.loop.seconds() + random.nextDouble(0.2, 3));
     assertThat(gateway.permits.limit()).isBetween(1, World.CEILING);
@@ -183,8 +181,7 @@ class RecoveryTest {
     Gateway gateway = world.gateway(before, server);
     gateway.send();
     world.runUntil(JUMP_AT);
-    gateway.perSecond = after;
-    gateway.arriveAfresh();
+    gateway.offer(after);
   }
 
   /** The first seconds count on their own, so that a late recovery cannot hide in a mean. */

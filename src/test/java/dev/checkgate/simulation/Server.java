@@ -47,6 +47,9 @@ final class Server implements Transport {
   Outcome fault;
   int received;
 
+  /** What a noisy caller's checks get at once and at any load; no answer ever if null. */
+  Outcome toNoisy;
+
   /** How many times longer than usual the work takes, as in a JVM that is still cold. */
   double slowdown = 1;
 
@@ -89,14 +92,16 @@ final class Server implements Transport {
 
   @Override
   public Mono<Outcome> send(Attempt attempt) {
-    return Mono.create(sink -> accept(new Job(sink)));
+    boolean noisy = attempt.call().request().body().length > 0;
+    return Mono.create(sink -> accept(new Job(sink), noisy));
   }
 
-  private void accept(Job job) {
+  private void accept(Job job, boolean noisy) {
     received++;
-    if (random.nextDouble() < faultShare) {
-      if (fault != null) {
-        loop.after(0.001, () -> job.answer(fault));
+    if (noisy || random.nextDouble() < faultShare) {
+      Outcome outcome = noisy ? toNoisy : fault;
+      if (outcome != null) {
+        loop.after(0.001, () -> job.answer(outcome));
       }
     } else if (kind == Kind.SHARING || kind == Kind.SHARING_DROPPING) {
       advance();

@@ -21,17 +21,20 @@ final class Trials {
 
   /** Prints the mean and the worst of each share that the scenario measures; returns the means. */
   static List<Double> means(String name, Function<World, List<Double>> scenario) {
+    return means(name, SEEDS, scenario);
+  }
+
+  static List<Double> means(String name, int seeds, Function<World, List<Double>> scenario) {
     List<DoubleSummaryStatistics> shares = new ArrayList<>();
-    each(
-        world -> {
-          List<Double> measured = scenario.apply(world);
-          for (int i = 0; i < measured.size(); i++) {
-            if (i == shares.size()) {
-              shares.add(new DoubleSummaryStatistics());
-            }
-            shares.get(i).accept(measured.get(i));
-          }
-        });
+    for (int seed = 1; seed <= seeds; seed++) {
+      List<Double> measured = scenario.apply(new World(seed));
+      for (int i = 0; i < measured.size(); i++) {
+        if (i == shares.size()) {
+          shares.add(new DoubleSummaryStatistics());
+        }
+        shares.get(i).accept(measured.get(i));
+      }
+    }
     StringBuilder row = new StringBuilder("| " + name + " |");
     for (DoubleSummaryStatistics share : shares) {
       row.append(" %.0f (%.0f) |".formatted(100 * share.getAverage(), 100 * share.getMin()));

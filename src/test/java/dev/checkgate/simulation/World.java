@@ -3,15 +3,21 @@ package dev.checkgate.simulation;
 import dev.checkgate.admission.Permits;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
+import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.group.Group;
+import dev.checkgate.group.Member;
 import dev.checkgate.limit.AdaptiveLimit;
+import dev.checkgate.limit.Limit;
 import dev.checkgate.support.Calls;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 
@@ -27,6 +33,12 @@ final class World {
   final Random random;
   private final List<Gateway> gateways = new ArrayList<>();
 
+  // These apply to the gateways made afterwards.
+  Supplier<Limit> limit = () -> new AdaptiveLimit(CEILING, this.timeout.toMillis() / 1e3);
+  Duration sla = Calls.SLA;
+  Duration timeout = Calls.TIMEOUT;
+  boolean evenArrivals;
+
   World(int seed) {
     random = new Random(seed);
   }
@@ -41,7 +53,10 @@ final class World {
   }
 
   Gateway gateway(double perSecond, Server... servers) {
-    Gateway gateway = new Gateway(perSecond, servers);
+    var group = new Group(new Permits(limit.get(), timeout));
+    group.setMembers(Stream.of(servers).map(each -> new Member("model", "", each)).toList());
+    Gateway gateway =
+        new Gateway(perSecond, group, Calls.stages(group, sla.dividedBy(6), false), "");
     gateways.add(gateway);
     return gateway;
   }
@@ -60,6 +75,7 @@ final class World {
     final Group group;
     final Permits permits;
     private final Checker stages;
+    private final String body;
     double perSecond;
 
     /** The share of callers who name a deadline, and what they allow. */
@@ -74,26 +90,35 @@ final class World {
     private final int[] onTime = new int[TICKS];
     private final int[] shed = new int[TICKS];
     private final int[] down = new int[TICKS];
+    private final double[] answerSeconds = new double[TICKS];
     private double nextArrival = loop.seconds();
     private Disposable arrival = Disposables.disposed();
 
-    private Gateway(double perSecond, Server[] servers) {
+    private Gateway(double perSecond, Group group, Checker stages, String body) {
       this.perSecond = perSecond;
-      group = Calls.group(new AdaptiveLimit(CEILING), servers);
-      permits = group.permits();
-      stages = Calls.stages(group, false);
+      this.group = group;
+      this.permits = group.permits();
+      this.stages = stages;
+      this.body = body;
       arriveLater();
     }
 
+    /** A second caller of this gateway, counted apart, whose checks get {@link Server#toNoisy}. */
+    Gateway noisyCaller(double itsRate) {
+      return new Gateway(itsRate, group, stages, "noisy");
+    }
+
     /** Makes a new rate count from now, not from the next arrival of a trickle. */
-    void arriveAfresh() {
+    void offer(double rate) {
+      perSecond = rate;
       arrival.dispose();
       nextArrival = loop.seconds();
       arriveLater();
     }
 
     private void arriveLater() {
-      nextArrival += perSecond == 0 ? 0.01 : random.nextExponential() / perSecond;
+      nextArrival +=
+          perSecond == 0 ? 0.01 : (evenArrivals ? 1 : random.nextExponential()) / perSecond;
       arrival =
           loop.after(
               nextArrival - loop.seconds(),
@@ -109,9 +134,12 @@ final class World {
       int tick = tick(loop.seconds());
       sent[tick]++;
       boolean impatient = random.nextDouble() < impatientShare;
+      Deadline whole = Deadline.start(loop, sla, timeout);
       Call call =
           Calls.call(
-              loop, "", impatient && !impatientLeave ? impatientMillis : Calls.SLA.toMillis());
+              "id",
+              body,
+              impatient && !impatientLeave ? whole.atMost(impatientMillis * 1_000_000) : whole);
       Disposable check = stages.check(call).subscribe(outcome -> count(call, outcome, tick));
       if (impatient && impatientLeave) {
         loop.after(impatientMillis / 1e3, check::dispose);
@@ -119,8 +147,10 @@ final class World {
     }
 
     private void count(Call call, Outcome outcome, int tick) {
-      if (outcome.health() == Health.HEALTHY && call.deadline().elapsed() <= Calls.SLA.toNanos()) {
+      if (outcome.health() == Health.HEALTHY
+          && call.deadline().elapsed() <= call.deadline().allowedNanos()) {
         onTime[tick]++;
+        answerSeconds[tick] += call.deadline().elapsed() / 1e9;
       } else if (outcome instanceof Outcome.Refused refused) {
         switch (refused.cause()) {
           case BREAKER_OPEN -> down[tick]++;
@@ -138,6 +168,12 @@ final class World {
       return sum(onTime, from, to) / sum(sent, from, to);
     }
 
+    /** The mean time that an on-time answer took, its wait included. */
+    double answerMillis(double from, double to) {
+      double answers = sum(onTime, from, to);
+      return 1000 * Arrays.stream(answerSeconds, tick(from), tick(to)).sum() / answers;
+    }
+
     double shedShare(double from, double to) {
       return sum(shed, from, to) / sum(sent, from, to);
     }
@@ -147,7 +183,7 @@ final class World {
     }
 
     private double sum(int[] counts, double from, double to) {
-      runUntil(to + 0.3);
+      runUntil(to + sla.toMillis() / 1e3);
       return Arrays.stream(counts, tick(from), tick(to)).sum();
     }
 

@@ -79,9 +79,12 @@ public final class Calls {
 
   /** The real list of stages, with no fallback, envelope or blocking check, and no rate limit. */
   public static Checker stages(Group group, boolean idempotent) {
+    return stages(group, Duration.ofMillis(50), idempotent);
+  }
+
+  public static Checker stages(Group group, Duration maxWait, boolean idempotent) {
     var unlimited = new TokenBucket(Integer.MAX_VALUE);
-    return new Stages(
-            null, loop -> 0, unlimited, null, Duration.ofMillis(50), null, idempotent, group)
+    return new Stages(null, loop -> 0, unlimited, null, maxWait, null, idempotent, group)
         .assemble();
   }
 }
