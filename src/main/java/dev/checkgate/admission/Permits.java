@@ -85,9 +85,9 @@ public final class Permits {
     return exhausted;
   }
 
-  /** Notes that a breaker has opened. */
-  public synchronized void validatorLost(long now) {
-    rule.validatorLost();
+  /** Notes that a breaker is open, and whether all are. */
+  public synchronized void validatorLost(boolean noneLeft, long now) {
+    rule.validatorLost(noneLeft);
     followRule(now);
   }
 

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Health;
+import dev.checkgate.check.Outcome;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
@@ -52,6 +53,9 @@ final class Breaker {
 
   private static final long LONGEST_GAP_NANOS = MILLISECONDS.toNanos(2000);
 
+  /** A caller's own earlier successes can make the gaps short, so error answers get this long. */
+  private static final long ANSWERING_GRACE_NANOS = MILLISECONDS.toNanos(5000);
+
   private final CircuitBreaker circuit;
   private volatile Permit current = new Permit(0);
   private volatile long trialAt = NEVER;
@@ -64,6 +68,7 @@ final class Breaker {
   private int excused;
   private long succeededAt = NEVER;
   private long usualGap;
+  private boolean answering;
 
   Breaker(String name) {
     circuit =
@@ -104,12 +109,15 @@ final class Breaker {
     return current;
   }
 
-  synchronized Change record(Permit permit, Health health, Alternative alternative, long now) {
+  synchronized Change record(
+      Permit permit, @Nullable Outcome outcome, Alternative alternative, long now) {
+    Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
     if (!permit.equals(current)) {
       return Change.NONE;
     }
     this.now = now;
     this.alternative = alternative;
+    answering = outcome instanceof Outcome.Answered;
     return isClosed() ? recordCall(health) : recordTrial(health);
   }
 
@@ -131,6 +139,7 @@ final class Breaker {
       trialAt = now - 1;
     } else {
       report(health == Health.HEALTHY);
+      succeededAt = isClosed() ? now : NEVER;
     }
     return isClosed() ? Change.CLOSED : Change.NONE;
   }
@@ -170,7 +179,8 @@ final class Breaker {
     boolean last = alternative != Alternative.ANOTHER_VALIDATOR;
     double tooMany = calls * (last ? 1 : 0.5);
     // One caller can send any number of checks that fail, but cannot stop the others' successes.
-    boolean stillSucceeding = last && succeededAt != NEVER && now - succeededAt < GAPS * usualGap;
+    long grace = Math.max(GAPS * usualGap, answering ? ANSWERING_GRACE_NANOS : 0);
+    boolean stillSucceeding = last && succeededAt != NEVER && now - succeededAt < grace;
     if (failed + timedOut < tooMany || stillSucceeding) {
       excused = 0;
       report(true);

@@ -2,7 +2,6 @@ package dev.checkgate.group;
 
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Cause;
-import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Outcomes;
 import org.jspecify.annotations.Nullable;
@@ -40,12 +39,13 @@ public final class BreakerStage implements Sender {
   private void report(
       Member member, Breaker.Permit permit, Attempt attempt, @Nullable Outcome outcome) {
     long now = attempt.now();
-    Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
-    switch (member.breaker.record(permit, health, alternativeTo(member), now)) {
-      case OPENED -> {
-        group.permits().validatorLost(now);
-        log.warn("Validator {} is failing: its breaker is open", member);
-      }
+    Breaker.Change change = member.breaker.record(permit, outcome, alternativeTo(member), now);
+    boolean noneUp = !member.isUp() && group.members().stream().noneMatch(Member::isUp);
+    if (change == Breaker.Change.OPENED || noneUp) {
+      group.permits().validatorLost(noneUp, now);
+    }
+    switch (change) {
+      case OPENED -> log.warn("Validator {} is failing: its breaker is open", member);
       case CLOSED -> {
         member.stats.recover(now);
         log.info("Validator {} answers again: its breaker is closed", member);

@@ -10,6 +10,8 @@ import dev.checkgate.check.Timeline;
 import dev.checkgate.limit.Ticket;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
@@ -68,13 +70,17 @@ public final class HangProbe implements Sender {
   private Mono<Outcome> runOn(Member member, Attempt attempt) {
     return Mono.create(
         sink -> {
-          // The bulkhead's own ticket ends when the caller leaves.
+          // This ticket counts only if the caller leaves, which ends the bulkhead's.
           Ticket ticket = permits.begin(attempt.call().deadline());
+          Disposable awaited = Disposables.single();
+          sink.onCancel(awaited);
           Consumer<@Nullable Outcome> end =
               outcome -> {
                 note(member, attempt, outcome);
                 permits.end(
-                    ticket, outcome == null ? Health.UNKNOWN : outcome.health(), attempt.now());
+                    ticket,
+                    outcome != null && awaited.isDisposed() ? outcome.health() : Health.UNKNOWN,
+                    attempt.now());
               };
           Runnable release = attempt.call().memory().keepOpen();
           Outcomes.whenEnded(next.send(member, attempt), end)

@@ -65,7 +65,9 @@ public final class AdaptiveLimit implements Limit {
   /** Whether the validator has really been full, so that the limit is worth remembering. */
   private boolean proven;
 
-  /** Of a drain: whether a backlog rather than a hang caused it, and whether a breaker opened. */
+  /**
+   * Of a drain: whether a backlog rather than a hang caused it, and whether all breakers are open.
+   */
   private boolean backlog;
 
   private boolean leftToBreakers;
@@ -132,7 +134,12 @@ public final class AdaptiveLimit implements Limit {
           case TIMED_OUT -> latency > (baseline.isKnown() ? baseline() : timeout / 2);
           case FAILED, UNKNOWN -> false;
         };
-    call.excused = !counts || health == Health.OVERLOADED;
+    // A stall needs more: calls that had the time which the slowest answers take.
+    call.excused =
+        !counts
+            || health == Health.OVERLOADED
+            || (health == Health.TIMED_OUT
+                && latency < Math.min(baseline.usual.tail(), 0.9 * timeout));
     if (health == Health.HEALTHY) {
       stall.answered(call, latency, baseline.usual, isFlooded());
       if (state == State.DRAINING && call.sentAt >= drainedAt) {
@@ -140,6 +147,7 @@ public final class AdaptiveLimit implements Limit {
       }
     }
     advance(now);
+    activeAt = counts ? now : activeAt;
     Window own = requireNonNull(call.window);
     own.pending--;
     if (counts && teaches(own)) {
@@ -165,9 +173,9 @@ public final class AdaptiveLimit implements Limit {
   }
 
   @Override
-  public void validatorLost() {
-    leftToBreakers = state == State.DRAINING;
-    if (!leftToBreakers && !proven) {
+  public void validatorLost(boolean noneLeft) {
+    leftToBreakers = noneLeft && state == State.DRAINING;
+    if (state != State.DRAINING && !proven) {
       setLimit(ceiling);
     }
   }
@@ -229,7 +237,8 @@ public final class AdaptiveLimit implements Limit {
       }
       startAfresh(now);
     }
-    activeAt = now;
+    // A drain goes on only while calls end that say something about the validators.
+    activeAt = state == State.DRAINING ? activeAt : now;
     if (state != State.DRAINING && stall.isOn(now, baseline.usual, timeout, isFlooded())) {
       drain(now);
     } else if (state == State.LIMITING) {

@@ -50,6 +50,6 @@ public interface Limit {
     return true;
   }
 
-  /** Notes that a breaker has opened, so that cuts made for that validator's failures can go. */
-  default void validatorLost() {}
+  /** Notes that a breaker is open, so that cuts made for that validator's failures can go. */
+  default void validatorLost(boolean noneLeft) {}
 }

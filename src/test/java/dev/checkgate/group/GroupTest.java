@@ -53,8 +53,8 @@ class GroupTest {
     }
 
     @Override
-    public void validatorLost() {
-      told.add("lost");
+    public void validatorLost(boolean noneLeft) {
+      told.add(noneLeft ? "all lost" : "one lost");
     }
   }
 
@@ -180,7 +180,7 @@ class GroupTest {
     assertThat(Calls.causeOf(send())).isEqualTo(Cause.BREAKER_OPEN);
     assertThat(isUpAfter(group, status(500), 3000)).isFalse();
     assertThat(isUpAfter(group, OK, 500)).isTrue();
-    assertThat(told).containsExactly("lost");
+    assertThat(told).containsOnly("all lost");
   }
 
   @Test
@@ -217,7 +217,17 @@ class GroupTest {
       isUpAfter(group, OK, 1);
     }
     assertThat(told).isEmpty();
-    assertThat(isUpAfter(group, status(status), 600 + 20 * millisBetweenSuccesses)).isFalse();
+    assertThat(isUpAfter(group, status(status), 5600 + 20 * millisBetweenSuccesses)).isFalse();
+  }
+
+  @Test
+  void aCallerWhoUsesUpItsQuotaDoesNotOpenTheLastBreaker() {
+    Group group = group(false, script);
+    for (int second = 0; second < 20; second += 2) {
+      isUpAfter(group, OK, 100);
+      isUpAfter(group, status(429), 1900);
+    }
+    assertThat(told).isEmpty();
   }
 
   @Test

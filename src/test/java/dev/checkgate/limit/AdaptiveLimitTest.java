@@ -78,7 +78,9 @@ class AdaptiveLimitTest {
     assertThat(rule.limit()).isBetween(1, 10);
     assertThat(rule.isExhausted(now + 1)).isTrue();
 
-    rule.validatorLost();
+    rule.validatorLost(false);
+    assertThat(rule.limit()).isBetween(1, 10);
+    rule.validatorLost(true);
     assertThat(rule.limit()).isEqualTo(CEILING);
     run(4 + 60.0 / perSecond, perSecond, HEALTHY, 0.15);
     assertThat(rule.state()).isEqualTo(State.OPEN);
@@ -107,6 +109,23 @@ class AdaptiveLimitTest {
     run(3, 500, HEALTHY, 0.15);
     run(3, 500, TIMED_OUT, 0.1);
     assertThat(rule.state()).isEqualTo(State.OPEN);
+  }
+
+  @Test
+  void callsCutShortBeforeASlowAnswerStartNoDrain() {
+    for (int i = 0; i < 100; i++) {
+      run(0.05, 20, HEALTHY, i % 2 == 0 ? 0.1 : 0.2);
+    }
+    run(1.5, 20, TIMED_OUT, 0.16);
+    assertThat(rule.state()).isEqualTo(State.OPEN);
+  }
+
+  @Test
+  void aDrainEndsWhenCallsNoLongerReachAValidator() {
+    run(3, 500, HEALTHY, 0.15);
+    run(0.5, 500, TIMED_OUT, TIMEOUT);
+    run(3, 500, Health.UNKNOWN, 0.01);
+    assertThat(rule.limit()).isGreaterThan(75);
   }
 
   @Test
@@ -149,7 +168,7 @@ class AdaptiveLimitTest {
         assertThat(rule.target()).isFinite().isNotNegative();
       }
       if (random.nextInt(10) == 0) {
-        rule.validatorLost();
+        rule.validatorLost(random.nextBoolean());
       }
     }
     run(70, 1000, HEALTHY, 0.125);

@@ -114,11 +114,11 @@ class ComparisonTest {
           Trials.means(
               each.name() + (evenArrivals ? ", even" : ", random"),
               SEEDS,
-              world ->
-                  LIMITS.stream()
-                      .map(limit -> run(each, limit, world.random.nextInt(), evenArrivals))
-                      .toList());
-      IntStream.range(0, lost.length).forEach(i -> lost[i] += Math.max(0, 1 - shares.get(i)));
+              world -> {
+                int seed = world.random.nextInt();
+                return LIMITS.stream().map(limit -> run(each, limit, seed, evenArrivals)).toList();
+              });
+      IntStream.range(0, lost.length).forEach(i -> lost[i] += 1 - shares.get(i));
       if (shares.subList(1, 4).stream().anyMatch(share -> share > shares.get(0) + 0.03)) {
         behind.add(each.name());
       }
@@ -139,6 +139,7 @@ class ComparisonTest {
     Gateway gateway = world.gateway(each.capacity() * 0.45, server);
     world.runUntil(CHANGE_AT);
     each.change().accept(server, gateway);
-    return gateway.goodput(CHANGE_AT, CHANGE_AT + SECONDS) / server.best(gateway.perSecond);
+    return Math.min(
+        1, gateway.goodput(CHANGE_AT, CHANGE_AT + SECONDS) / server.best(gateway.perSecond));
   }
 }

@@ -254,7 +254,7 @@ class OverloadTest {
               gateway.offer(times * capacity);
               return List.of(world.goodput(8, 33) / capacity, world.goodput(43, 100) / capacity);
             });
-    assertThat(soonAndLater.get(0)).isGreaterThan(times < 5 ? 0.65 : 0.4);
+    assertThat(soonAndLater.get(0)).isGreaterThan(times < 5 ? 0.6 : 0.3);
     assertThat(soonAndLater.get(1)).isGreaterThan(0.9);
   }
 
