@@ -19,6 +19,7 @@
     <java.version>17</java.version>
     <start-class>dev.checkgate.Checkgate</start-class>
     <resilience4j.version>2.4.0</resilience4j.version>
+    <grpc.version>1.85.1</grpc.version>
     <!-- A property, so that -Dspring-boot.run.arguments can replace it. -->
     <spring-boot.run.arguments>demo</spring-boot.run.arguments>
     <!-- Bodies are byte arrays in records, and Netty reports a failed write through the channel. -->
@@ -188,6 +189,18 @@
       <groupId>io.projectreactor.tools</groupId>
       <artifactId>blockhound</artifactId>
       <version>1.0.18.RELEASE</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty-shaded</artifactId>
+      <version>${grpc.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <version>${grpc.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
