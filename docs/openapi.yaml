@@ -9,6 +9,10 @@ info:
     A validator's answer passes through with any status, also one that is listed here for a
     problem. The gateway's own problems are those whose `Proxy-Status` names `checkgate`. Callers
     branch on their `reason`.
+
+    This describes the default settings. A route may have any other path or prefix, and any
+    methods. Each such operation has the parameters and the responses of `POST /check`.
+    gRPC calls are described in grpc.md.
 servers:
   - url: http://localhost:9000
 security: []
@@ -19,7 +23,8 @@ paths:
       summary: Have one check validated
       description: |
         The body, query string and end-to-end headers reach the validator unchanged, except for
-        `Host`. `checkgate.path` moves this path.
+        `Host`. `checkgate.path` and `checkgate.methods` move this operation, and `checkgate.routes`
+        adds more. What follows a prefix such as `/policy/**` is appended to the validator's path.
       parameters:
         - name: X-Request-Id
           in: header
@@ -67,7 +72,7 @@ paths:
                   - $ref: "#/components/schemas/Envelope"
                   - description: The validator's own JSON.
         "400":
-          description: A deadline header is not a number, or the body was cut off. A message that is not valid HTTP gets a 400 with no body.
+          description: A deadline header is not a number, the body was cut off, or the path could leave its route's prefix. A message that is not valid HTTP gets a 400 with no body.
           headers:
             X-Request-Id: {$ref: "#/components/headers/RequestId"}
             Server-Timing: {$ref: "#/components/headers/ServerTiming"}
@@ -80,7 +85,7 @@ paths:
                   status: {const: 400}
                   reason: {enum: [bad-request]}
         "404":
-          description: The path is neither the check path nor `/healthz`.
+          description: No route has this path.
           headers:
             X-Request-Id: {$ref: "#/components/headers/RequestId"}
             Server-Timing: {$ref: "#/components/headers/ServerTiming"}
@@ -93,12 +98,12 @@ paths:
                   status: {const: 404}
                   reason: {enum: [not-found]}
         "405":
-          description: The method is not POST.
+          description: The route does not take this method.
           headers:
             X-Request-Id: {$ref: "#/components/headers/RequestId"}
             Server-Timing: {$ref: "#/components/headers/ServerTiming"}
             Proxy-Status: {$ref: "#/components/headers/ProxyStatus"}
-            Allow: {required: true, schema: {type: string, const: POST}}
+            Allow: {required: true, description: The route's methods., schema: {type: string, pattern: '^[A-Z_-]+(, [A-Z_-]+)*$'}}
           content:
             application/problem+json:
               schema:

@@ -10,19 +10,19 @@ tests:
   - name: callers' mistakes, a few misses, a restart and one bad scrape raise nothing
     interval: 1m1ms
     input_series:
-      - series: checkgate_checks_total{job="pods", outcome="answered", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
         values: 0+60000x9 0+60000x70
-      - series: checkgate_on_time_total{job="pods"}
+      - series: checkgate_on_time_total{job="pods", route="a"}
         values: 0+59940x9 0+59940x70
-      - series: checkgate_checks_total{job="pods", outcome="refused", reason="body-too-large"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="refused", reason="body-too-large"}
         values: 0+18000x9 0+18000x70
-      - series: checkgate_checks_total{job="pods", outcome="degraded", reason="timeout"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="degraded", reason="timeout"}
         values: 0x80
-      - series: checkgate_checks_total{job="pods", outcome="abandoned", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="abandoned", reason="none"}
         values: 0+600x9 0+600x70
-      - series: checkgate_validator_up{job="pods", validator="a", address="10.0.0.1"}
+      - series: checkgate_validator_up{job="pods", route="a", validator="a", address="10.0.0.1"}
         values: 0 1x9 0 1x70
-      - series: checkgate_quota_shared{job="pods"}
+      - series: checkgate_quota_shared{job="pods", route="a"}
         values: 0 1x9 0 1x70
       - series: up{job="pods"}
         values: 1x9 0 1x70
@@ -36,48 +36,68 @@ tests:
   - name: late answers burn the budget, and the page ends soon after they do
     interval: 1m1ms
     input_series:
-      - series: checkgate_checks_total{job="pods", outcome="answered", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
         values: 0+6000x90
-      - series: checkgate_on_time_total{job="pods"}
+      - series: checkgate_on_time_total{job="pods", route="a"}
         values: 0+6000x59 360000+5400x19 468000+6000x10
     alert_rule_test:
       - {alertname: CheckgateSlaBurn, eval_time: 65m, exp_alerts: []}
       - alertname: CheckgateSlaBurn
         eval_time: 75m
         exp_alerts:
-          - exp_labels: {job: pods, severity: page}
-            exp_annotations: {summary: 10% of checks get no healthy answer within the SLA}
+          - exp_labels: {job: pods, route: a, severity: page}
+            exp_annotations: {summary: 10% of checks on route a get no healthy answer within the SLA}
       - {alertname: CheckgateSlaBurn, eval_time: 86m, exp_alerts: []}
+
+  - name: a busy route does not hide the failure of a quiet one, and unknown paths raise nothing
+    interval: 1m1ms
+    input_series:
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
+        values: 0+300000x11
+      - series: checkgate_on_time_total{job="pods", route="a"}
+        values: 0+300000x11
+      - series: checkgate_checks_total{job="pods", route="b", outcome="refused", reason="timeout"}
+        values: 0+60x11
+      - series: checkgate_on_time_total{job="pods", route="b"}
+        values: 0x11
+      - series: checkgate_checks_total{job="pods", outcome="refused", reason="not-found"}
+        values: 0+6000x11
+    alert_rule_test:
+      - alertname: CheckgateSlaBurn
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {job: pods, route: b, severity: page}
+            exp_annotations: {summary: 100% of checks on route b get no healthy answer within the SLA}
 
   - name: a lost scrape interrupts no alert
     interval: 1m1ms
     input_series:
-      - series: checkgate_checks_total{job="pods", outcome="answered", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
         values: 0+5400x6 _ 43200+5400x4
-      - series: checkgate_on_time_total{job="pods"}
+      - series: checkgate_on_time_total{job="pods", route="a"}
         values: 0+5400x6 _ 43200+5400x4
-      - series: checkgate_checks_total{job="pods", outcome="refused", reason="overloaded"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="refused", reason="overloaded"}
         values: 0+600x6 _ 4800+600x4
     alert_rule_test:
       - alertname: CheckgateSlaBurn
         eval_time: 8m
         exp_alerts:
-          - exp_labels: {job: pods, severity: page}
-            exp_annotations: {summary: 10% of checks get no healthy answer within the SLA}
+          - exp_labels: {job: pods, route: a, severity: page}
+            exp_annotations: {summary: 10% of checks on route a get no healthy answer within the SLA}
       - alertname: CheckgateShedding
         eval_time: 8m
         exp_alerts:
-          - exp_labels: {job: pods, reason: overloaded, severity: ticket}
-            exp_annotations: {summary: 10% of checks are shed as overloaded}
+          - exp_labels: {job: pods, route: a, reason: overloaded, severity: ticket}
+            exp_annotations: {summary: 10% of checks on route a are shed as overloaded}
 
   - name: a slow burn is a ticket, not a page
     interval: 1m1ms
     input_series:
-      - series: checkgate_checks_total{job="pods", outcome="answered", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
         values: 0+11940x70
-      - series: checkgate_checks_total{job="pods", outcome="refused", reason="timeout"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="refused", reason="timeout"}
         values: 0+60x70
-      - series: checkgate_on_time_total{job="pods"}
+      - series: checkgate_on_time_total{job="pods", route="a"}
         values: 0+11940x70
     alert_rule_test:
       - {alertname: CheckgateSlaBurn, eval_time: 65m, exp_alerts: []}
@@ -85,27 +105,27 @@ tests:
       - alertname: CheckgateSlaSlowBurn
         eval_time: 65m
         exp_alerts:
-          - exp_labels: {job: pods, severity: ticket}
-            exp_annotations: {summary: 0.5% of checks get no healthy answer within the SLA}
+          - exp_labels: {job: pods, route: a, severity: ticket}
+            exp_annotations: {summary: 0.5% of checks on route a get no healthy answer within the SLA}
 
   - name: callers leave before a hung validator times out, even amid checks over the quota
     interval: 1m1ms
     input_series:
-      - series: checkgate_checks_total{job="pods", outcome="abandoned", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="abandoned", reason="none"}
         values: 0+600x9 6000x10
-      - series: checkgate_checks_total{job="pods", outcome="refused", reason="rate-limited"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="refused", reason="rate-limited"}
         values: 0+6000x20
-      - series: checkgate_checks_total{job="pods", outcome="answered", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
         values: 0x9 0+600x10
-      - series: checkgate_on_time_total{job="pods"}
+      - series: checkgate_on_time_total{job="pods", route="a"}
         values: 0x9 0+600x10
     alert_rule_test:
       - {alertname: CheckgateSlaBurn, eval_time: 5m, exp_alerts: []}
       - alertname: CheckgateChecksAbandoned
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {job: pods, severity: page}
-            exp_annotations: {summary: "Callers abandon 100% of checks, and almost none is answered on time"}
+          - exp_labels: {job: pods, route: a, severity: page}
+            exp_annotations: {summary: "Callers abandon 100% of checks on route a, and almost none is answered on time"}
       - {alertname: CheckgateChecksAbandoned, eval_time: 12m, exp_alerts: []}
 
   - name: impatient callers are no outage on a busy fleet or an idle one, nor the cause of another
@@ -137,11 +157,11 @@ tests:
   - name: checks over the quota are shed, but burn no budget
     interval: 1m1ms
     input_series:
-      - series: checkgate_checks_total{job="pods", outcome="answered", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
         values: 0+4500x10
-      - series: checkgate_on_time_total{job="pods"}
+      - series: checkgate_on_time_total{job="pods", route="a"}
         values: 0+4500x10
-      - series: checkgate_checks_total{job="pods", outcome="refused", reason="rate-limited"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="refused", reason="rate-limited"}
         values: 0+1500x10
     alert_rule_test:
       - {alertname: CheckgateSlaBurn, eval_time: 8m, exp_alerts: []}
@@ -149,15 +169,15 @@ tests:
       - alertname: CheckgateShedding
         eval_time: 8m
         exp_alerts:
-          - exp_labels: {job: pods, reason: rate-limited, severity: ticket}
-            exp_annotations: {summary: 25% of checks are shed as rate-limited}
+          - exp_labels: {job: pods, route: a, reason: rate-limited, severity: ticket}
+            exp_annotations: {summary: 25% of checks on route a are shed as rate-limited}
 
   - name: a minute of shedding is no ticket
     interval: 1m1ms
     input_series:
-      - series: checkgate_checks_total{job="pods", outcome="answered", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
         values: 0+6000x15
-      - series: checkgate_checks_total{job="pods", outcome="refused", reason="rate-limited"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="refused", reason="rate-limited"}
         values: 0x4 0+6000x0 6000x9
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertname="CheckgateShedding", alertstate="firing"}[1h])
@@ -167,50 +187,50 @@ tests:
   - name: the fallback hides neither shedding nor itself
     interval: 1m1ms
     input_series:
-      - series: checkgate_checks_total{job="pods", outcome="answered", reason="none"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="answered", reason="none"}
         values: 0+648x10
-      - series: checkgate_checks_total{job="pods", outcome="degraded", reason="overloaded"}
+      - series: checkgate_checks_total{job="pods", route="a", outcome="degraded", reason="overloaded"}
         values: 0+72x10
     alert_rule_test:
       - alertname: CheckgateShedding
         eval_time: 8m
         exp_alerts:
-          - exp_labels: {job: pods, reason: overloaded, severity: ticket}
-            exp_annotations: {summary: 10% of checks are shed as overloaded}
+          - exp_labels: {job: pods, route: a, reason: overloaded, severity: ticket}
+            exp_annotations: {summary: 10% of checks on route a are shed as overloaded}
       - alertname: CheckgateFallbackInUse
         eval_time: 8m
         exp_alerts:
-          - exp_labels: {job: pods, severity: ticket}
-            exp_annotations: {summary: "1.2 checks a second get the fallback, not a validator's answer"}
+          - exp_labels: {job: pods, route: a, severity: ticket}
+            exp_annotations: {summary: "1.2 checks a second on route a get the fallback, not a validator's answer"}
 
   - name: a breaker that flaps on one gateway, an unresolved name, and a gateway without Redis
     interval: 1m
     input_series:
-      - series: checkgate_validator_up{job="pods", instance="one", validator="a", address="10.0.0.1"}
+      - series: checkgate_validator_up{job="pods", route="a", instance="one", validator="a", address="10.0.0.1"}
         values: 0x0 1 0x0 1 0x0 1 0x0 1 0x0 1
-      - series: checkgate_validator_up{job="pods", instance="two", validator="a", address="10.0.0.1"}
+      - series: checkgate_validator_up{job="pods", route="a", instance="two", validator="a", address="10.0.0.1"}
         values: 1x5
-      - series: checkgate_validator_up{job="pods", instance="one", validator="a", address="10.0.0.2"}
+      - series: checkgate_validator_up{job="pods", route="a", instance="one", validator="a", address="10.0.0.2"}
         values: 1x5
-      - series: checkgate_validator_up{job="pods", instance="one", validator="b"}
+      - series: checkgate_validator_up{job="pods", route="a", instance="one", validator="b"}
         values: 0x5
-      - series: checkgate_quota_shared{job="pods", instance="one"}
+      - series: checkgate_quota_shared{job="pods", route="a", instance="one"}
         values: 1x5
-      - series: checkgate_quota_shared{job="pods", instance="two"}
+      - series: checkgate_quota_shared{job="pods", route="a", instance="two"}
         values: 0x5
     alert_rule_test:
       - alertname: CheckgateBreakerOpen
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {job: pods, validator: a, address: 10.0.0.1, severity: ticket}
-            exp_annotations: {summary: The breaker of a (10.0.0.1) is open}
-          - exp_labels: {job: pods, validator: b, severity: ticket}
-            exp_annotations: {summary: The breaker of b (unresolved) is open}
+          - exp_labels: {job: pods, route: a, validator: a, address: 10.0.0.1, severity: ticket}
+            exp_annotations: {summary: The breaker of a (10.0.0.1) on route a is open}
+          - exp_labels: {job: pods, route: a, validator: b, severity: ticket}
+            exp_annotations: {summary: The breaker of b (unresolved) on route a is open}
       - alertname: CheckgateQuotaLocal
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {job: pods, instance: two, severity: ticket}
-            exp_annotations: {summary: two cannot use Redis and keeps to its share of the rate limit}
+          - exp_labels: {job: pods, route: a, instance: two, severity: ticket}
+            exp_annotations: {summary: two cannot use Redis and keeps to its share of the rate limit of route a}
 
   - name: rollouts and other people's pods raise nothing
     interval: 1m

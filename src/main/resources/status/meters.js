@@ -14,9 +14,17 @@ function parse(text) {
   });
 }
 
-/** The gateway's state and counts at one moment of its own clock. */
+/** Each route's state and counts, at one moment of the gateway's own clock. */
 export function reading(text) {
   const samples = parse(text);
+  const routes = samples.filter(({ metric }) => metric === 'checkgate_route_info');
+  const labelled = (name) => samples.filter(({ route }) => route === name);
+  // With one route, a request for any other path was meant for it.
+  const shared = [...labelled(undefined), ...(routes.length === 1 ? labelled('') : [])];
+  return routes.map(({ route, path, methods }) => ({ route, path, methods, ...ofRoute([...labelled(route), ...shared]) }));
+}
+
+function ofRoute(samples) {
   const all = (name) => samples.filter((sample) => sample.metric === `checkgate_${name}`);
   const one = (name) => sum(all(name).map((sample) => sample.value));
   const of = (name, { validator, address }) =>
@@ -47,7 +55,7 @@ export function reading(text) {
   };
 }
 
-/** The last reading's state, with rates a second since the first. All are of one process. */
+/** The last reading's state, with rates a second since the first. All are of one route and one process. */
 export function rates(readings) {
   const [first, last] = [readings[0], readings.at(-1)];
   const seconds = last.uptime - first.uptime;
@@ -61,7 +69,6 @@ export function rates(readings) {
   const buckets = rateOfEach('buckets');
   return {
     ...last,
-    
     offered: where(() => true),
     healthy: where(({ outcome, reason }) => outcome === 'answered' && reason === 'none'),
     degraded: where(({ outcome }) => outcome === 'degraded'),

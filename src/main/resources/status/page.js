@@ -2,7 +2,7 @@
 
 import { Chart, HISTORY_SECONDS, number } from './chart.js';
 import { rates, reading, sum } from './meters.js';
-import { UNREACHABLE, verdict } from './verdict.js';
+import { UNREACHABLE, severity, verdict } from './verdict.js';
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 3000;
@@ -24,7 +24,11 @@ const $ = (selector) => document.querySelector(selector);
 // Rounded down, so that 100% means all.
 const percent = (share) => `${Math.floor(1000 * Math.min(1, share)) / 10}%`;
 
+/** Each reading and each point holds a list with an entry for every route. */
 let readings = [];
+let history = [];
+/** The name of the route that the headline and the charts are about, and its points. */
+let shown;
 let points = [];
 
 const PANELS = [
@@ -73,20 +77,19 @@ function ifSeen(lines) {
 }
 
 function drawCharts() {
+  points = history.map(({ time, routes }) => ({ time, rates: routes.find(({ route }) => route === shown) ?? null }));
   if (points.length) PANELS.forEach(({ chart, lines }) => chart.draw(points, lines()));
 }
 
-function addPoint(latest) {
+function addPoint(routes) {
   const time = (performance.timeOrigin + performance.now()) / 1000;
-  points = [...points.filter((point) => point.time > time - HISTORY_SECONDS), { time, rates: latest }];
-  drawCharts();
+  history = [...history.filter((point) => point.time > time - HISTORY_SECONDS), { time, routes }];
 }
 
 function showVerdict({ kind, headline, explanation }) {
   document.body.dataset.verdict = kind;
   document.title = `${headline} · Checkgate`;
-  // A screen reader would announce even an unchanged headline.
-  if ($('#headline').textContent !== headline) $('#headline').textContent = headline;
+  setText($('#headline'), headline);
   $('#explanation').textContent = explanation;
   document.querySelectorAll('.path li').forEach((party) => party.classList.toggle('blamed', party.id === kind));
 }
@@ -98,19 +101,63 @@ function showFigures(now) {
   $('#gateway p').textContent = `CPU ${percent(now.cpuShare)}\nbody memory ${percent(now.bodyShare)}`;
   $('#validator p').textContent = `${up} of ${now.validators.length} up\nlimit ${number(now.limit)} of ${number(now.ceiling)}`;
   PANELS.forEach(({ id, figure }) => ($(`#${id} output`).textContent = figure(now)));
-  $('.members').hidden = now.validators.length === 0;
-  now.validators.forEach(showValidator);
-  [...$('#members').rows].slice(now.validators.length).forEach((row) => row.remove());
+  $('#members').closest('section').hidden = now.validators.length === 0;
+  fillTable($('#members'), now.validators, showValidator);
 }
 
-function showValidator({ name, up, inFlight, latencyMs }, index) {
-  const row = $('#members').rows[index] ?? $('#members').insertRow();
+function fillTable(body, items, showItem) {
+  items.forEach((item, i) => showItem(item, body.rows[i] ?? body.insertRow()));
+  [...body.rows].slice(items.length).forEach((row) => row.remove());
+}
+
+function fillCells(row, texts, first = 0) {
+  texts.forEach((text, i) => setText(row.cells[first + i] ?? row.insertCell(), text));
+}
+
+/** Left alone, text can be selected and copied, and a screen reader does not announce it again. */
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+function showRoute(now, row) {
+  const link = row.querySelector('a') ?? row.insertCell().appendChild(document.createElement('a'));
+  const picked = location.hash === `#${now.route}`;
+  link.href = picked ? '#' : `#${now.route}`;
+  link.title = picked ? 'Follow the route that is doing worst' : 'Show this route';
+  link.ariaCurrent = now.route === shown;
+  setText(link, now.route);
+  row.className = severity(now) > 0 ? 'down' : 'up';
+  const onTime = now.offered ? percent(now.onTime / now.offered) : '–';
+  fillCells(row, [onTime, number(now.offered), `${now.methods} ${now.path}`], 1);
+}
+
+/** The route that the address picks, or else the one doing worst. A tie keeps the one that is shown. */
+function pick(routes) {
+  const rank = (now) => (location.hash === `#${now.route}` ? Infinity : Math.ceil(10 * severity(now)));
+  return [...routes].sort((a, b) => rank(b) - rank(a) || (b.route === shown) - (a.route === shown))[0];
+}
+
+function ratesOfEach(some) {
+  return some[0].map((route, i) => rates(some.map((routes) => routes[i])));
+}
+
+function show() {
+  if (readings.length > 1) {
+    const routes = ratesOfEach(readings);
+    const now = pick(routes);
+    shown = now.route;
+    const { headline, ...rest } = verdict(now);
+    showVerdict({ ...rest, headline: routes.length > 1 ? `Route ${shown}: ${headline}` : headline });
+    showFigures(now);
+    $('#routes').closest('section').hidden = routes.length === 1;
+    fillTable($('#routes'), routes, showRoute);
+  }
+  drawCharts();
+}
+
+function showValidator({ name, up, inFlight, latencyMs }, row) {
   row.className = up ? 'up' : 'down';
-  [name, up ? 'Up' : 'Breaker open', number(inFlight), latencyMs ? `${number(latencyMs)} ms` : '–'].forEach((text, i) => {
-    const cell = row.cells[i] ?? row.insertCell();
-    // Left alone, a name can be selected and copied.
-    if (cell.textContent !== text) cell.textContent = text;
-  });
+  fillCells(row, [name, up ? 'Up' : 'Breaker open', number(inFlight), latencyMs ? `${number(latencyMs)} ms` : '–']);
 }
 
 async function read() {
@@ -128,19 +175,16 @@ async function poll() {
   if (!latest) {
     readings = [];
     showVerdict(UNREACHABLE);
-    addPoint(null);
-    return;
+    addPoint([]);
+  } else {
+    // Counters start again with the process.
+    readings = [...readings.filter(([{ startedAt }]) => startedAt === latest[0].startedAt).slice(-STEADY_POLLS), latest];
+    if (readings.length > 1) addPoint(ratesOfEach(readings.slice(-2)));
   }
-  // Counters start again with the process.
-  readings = [...readings.filter(({ startedAt }) => startedAt === latest.startedAt).slice(-STEADY_POLLS), latest];
-  if (readings.length > 1) {
-    const now = rates(readings);
-    showVerdict(verdict(now));
-    showFigures(now);
-    addPoint(rates(readings.slice(-2)));
-  }
+  show();
 }
 
+addEventListener('hashchange', show);
 addEventListener('resize', drawCharts);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', drawCharts);
 poll();

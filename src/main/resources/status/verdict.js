@@ -20,6 +20,8 @@ export const UNREACHABLE = {
 const EXPLANATIONS = {
   'rate-limit': 'They send more than checkgate.rate-limit.per-second allows.',
   'short-deadline': 'They set deadlines that are too short to meet.',
+  streaming: 'They make streaming gRPC calls, and only unary ones pass.',
+  'needs-http2': 'They send gRPC, and the validator is called over HTTP/1.1.',
   cpu: 'It is short of CPU. Add cores or instances.',
   memory: 'It has no memory left for bodies. Raise -Xmx or add instances.',
   descriptors: 'It cannot open a socket. Raise its limit on open files.',
@@ -58,6 +60,13 @@ function chiefLoss(now) {
   const starved = now.refusals.some(({ cause, value }) => cause === 'cpu' && value >= (now.offered - now.onTime) / 4);
   const party = starved ? 'gateway' : Object.keys(HEADLINES).sort((a, b) => total(b) - total(a))[0];
   return all.filter((loss) => loss.party === party).sort((a, b) => b.rate - a.rate)[0];
+}
+
+/** From 0 for a route that is well or idle, to 1 for one that answers nothing on time. */
+export function severity(now) {
+  const lost = now.offered ? 1 - now.onTime / now.offered : 0;
+  if (lost > TOLERATED_SHARE) return lost;
+  return now.validators.some(({ up }) => !up) ? TOLERATED_SHARE : 0;
 }
 
 export function verdict(now) {

@@ -36,7 +36,7 @@ class ArchitectureTest {
     "group, check admission",
     "route, check protocol admission blocking group",
     "server, check io protocol route",
-    "telemetry, check io limit admission blocking group quota server",
+    "telemetry, check io limit protocol admission blocking group quota route server",
     "tools, check io tls protocol",
     "config, check io tls quota limit protocol admission blocking transport group route server telemetry",
     "cli, config server telemetry tools",

@@ -23,7 +23,7 @@ public final class Permits {
   private final Limit rule;
   private final int ceiling;
   private final long longestHoldNanos;
-  private final LimitLog log = new LimitLog();
+  private final LimitLog log;
   private final Bulkhead bulkhead;
   private final BulkheadOperator<Outcome> operator;
 
@@ -35,10 +35,12 @@ public final class Permits {
   private double deviationNanos;
 
   /**
+   * @param route its name, for the log
    * @param rule a new limit, which starts at the ceiling
    * @param longestHold how long a check can hold a permit
    */
-  public Permits(Limit rule, Duration longestHold) {
+  public Permits(String route, Limit rule, Duration longestHold) {
+    this.log = new LimitLog(route);
     this.rule = rule;
     this.ceiling = rule.limit();
     this.limit = ceiling;

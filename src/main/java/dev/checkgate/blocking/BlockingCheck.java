@@ -28,12 +28,16 @@ public interface BlockingCheck {
   /**
    * What the caller sent.
    *
+   * @param method such as {@code POST}
+   * @param path the whole path, with the route's prefix, and still encoded
    * @param query the query string, still encoded
    * @param headers the end-to-end headers; names match in any case
    * @param remaining the time until the deadline
    */
   record Request(
       String requestId,
+      String method,
+      String path,
       @Nullable String query,
       Map<String, List<String>> headers,
       byte[] body,

@@ -77,11 +77,19 @@ public final class BlockingStage implements Checker {
       headers.computeIfAbsent(header.getKey(), name -> new ArrayList<>()).add(header.getValue());
     }
     return new BlockingCheck.Request(
-        sent.id(), sent.query(), headers, sent.body().clone(), remaining);
+        sent.id(),
+        sent.method().name(),
+        sent.path(),
+        sent.query(),
+        headers,
+        sent.body().clone(),
+        remaining);
   }
 
   private static Outcome answered(BlockingCheck.Answer answer, Call call) {
-    var response = Response.of(answer.status(), answer.contentType(), answer.body().clone());
+    Response response =
+        call.protocol()
+            .translate(Response.of(answer.status(), answer.contentType(), answer.body().clone()));
     return new Outcome.Answered(
         response, call.protocol().classify(response), Outcome.Source.BLOCKING_CHECK);
   }

@@ -31,8 +31,17 @@ import java.util.Locale;
  */
 public enum Cause {
   // The request itself.
-  UNKNOWN_PATH(NOT_FOUND, CALLER, UNKNOWN, NEVER, "Checks are not posted to this path."),
-  WRONG_METHOD(METHOD_NOT_ALLOWED, CALLER, UNKNOWN, NEVER, "Checks are sent with POST."),
+  UNKNOWN_PATH(NOT_FOUND, CALLER, UNKNOWN, NEVER, "No route has this path."),
+  WRONG_METHOD(METHOD_NOT_ALLOWED, CALLER, UNKNOWN, NEVER, "The route does not take this method."),
+  UNSAFE_PATH(BAD_REQUEST, CALLER, UNKNOWN, NEVER, "The path could leave its route's prefix."),
+  STREAMING(
+      NOT_FOUND, CALLER, UNKNOWN, NEVER, "This is a streaming call, and only unary ones pass."),
+  NEEDS_HTTP2(
+      NOT_FOUND,
+      CALLER,
+      UNKNOWN,
+      NEVER,
+      "gRPC needs HTTP/2, and the validator is called over HTTP/1.1."),
   BAD_HEADERS(BAD_REQUEST, CALLER, UNKNOWN, NEVER, "The headers are malformed or too many."),
   BAD_BODY(BAD_REQUEST, CALLER, UNKNOWN, NEVER, "The body was cut off or malformed."),
   LARGE_BODY(BODY_TOO_LARGE, CALLER, UNKNOWN, NEVER, "The body is too large."),

@@ -1,6 +1,8 @@
 package dev.checkgate.check;
 
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The one bound on the bytes held for requests and answers. */
 public final class MemoryBudget {
@@ -15,7 +17,16 @@ public final class MemoryBudget {
   }
 
   public Account open() {
-    return new Account();
+    return new Account(null);
+  }
+
+  /**
+   * Opens accounts for one route of several. While they hold over a quarter of the budget, they may
+   * not use its last quarter, which is thus left to the other routes.
+   */
+  public Supplier<Account> share() {
+    var heldByRoute = new AtomicLong();
+    return () -> new Account(heldByRoute);
   }
 
   public long held() {
@@ -33,17 +44,23 @@ public final class MemoryBudget {
 
   /** One check's share of the budget, used on that check's loop. */
   public final class Account {
+    private final @Nullable AtomicLong heldByRoute;
     private long charged;
     private boolean closed;
     private int keptOpen;
 
-    private Account() {}
+    private Account(@Nullable AtomicLong heldByRoute) {
+      this.heldByRoute = heldByRoute;
+    }
 
     public boolean tryCharge(long bytes) {
       if (closed && keptOpen == 0) {
         return false;
       }
-      long ceiling = charged + bytes > ORDINARY_BYTES ? capacity - capacity / 4 : capacity;
+      boolean large =
+          charged + bytes > ORDINARY_BYTES
+              || (heldByRoute != null && heldByRoute.get() > capacity / 4);
+      long ceiling = large ? capacity - capacity / 4 : capacity;
       long before;
       do {
         before = held.get();
@@ -51,7 +68,7 @@ public final class MemoryBudget {
           return false;
         }
       } while (!held.compareAndSet(before, before + bytes));
-      charged += bytes;
+      add(bytes);
       return true;
     }
 
@@ -73,7 +90,14 @@ public final class MemoryBudget {
     private void giveBackIfClosed() {
       if (closed && keptOpen == 0) {
         held.addAndGet(-charged);
-        charged = 0;
+        add(-charged);
+      }
+    }
+
+    private void add(long bytes) {
+      charged += bytes;
+      if (heldByRoute != null) {
+        heldByRoute.addAndGet(bytes);
       }
     }
   }

@@ -8,4 +8,13 @@ public interface Protocol {
 
   /** The gateway's own refusal, in a form that the caller can read. */
   Response render(Outcome.Refused refusal);
+
+  /** A blocking check's plain HTTP answer, in a form that the caller can read. */
+  Response translate(Response plain);
+
+  /** Whether the caller can read a body that the gateway wrote: the fallback or an envelope. */
+  boolean allowsRewriting();
+
+  /** The length of a body that starts with these bytes, or -1 if they do not tell. */
+  long announcedLength(byte[] start, int size);
 }

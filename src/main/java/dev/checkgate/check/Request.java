@@ -12,13 +12,15 @@ import org.jspecify.annotations.Nullable;
  * What a caller sent, as a validator is to receive it.
  *
  * @param path as the caller wrote it, still encoded
- * @param query likewise
+ * @param subpath what follows the route's prefix in that path; empty for an exact path
+ * @param query as the caller wrote it
  * @param headers the end-to-end headers, in Netty's type so that no hop converts them
  */
 public record Request(
     String id,
     HttpMethod method,
     String path,
+    String subpath,
     @Nullable String query,
     ReadOnlyHttpHeaders headers,
     byte[] body) {
@@ -34,6 +36,6 @@ public record Request(
     }
     Collections.addAll(pairs, name, value);
     var changed = new ReadOnlyHttpHeaders(false, pairs.toArray(CharSequence[]::new));
-    return new Request(id, method, path, query, changed, body);
+    return new Request(id, method, path, subpath, query, changed, body);
   }
 }

@@ -2,133 +2,27 @@ package dev.checkgate.config;
 
 import dev.checkgate.telemetry.Ending;
 import java.time.Duration;
-import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.util.unit.DataSize;
 
 /**
- * Every {@code checkgate.*} setting and its default. docs/settings.md explains them.
+ * The {@code checkgate.*} settings that all routes share, and their defaults. {@link
+ * RouteProperties} has the rest, and docs/settings.md explains them all.
  *
- * @param sla Time in which every check is answered, from the end of its upload.
- * @param path Path that callers post to.
- * @param maxBody Largest body of a request or an answer.
+ * @param routes Further routes by name, each with its own path and validators.
  * @param uploadTimeout Time for a caller to send a whole body, and to take a whole answer.
- * @param response Whether answers pass through or are wrapped in an envelope.
  * @param warmUp How long the gateway warms up before /healthz says ok.
  * @param drain How long the gateway serves on after SIGTERM while /healthz says 503.
  */
 @ConfigurationProperties("checkgate")
 public record CheckgateProperties(
-    @DefaultValue Validator validator,
-    @DefaultValue("300ms") Duration sla,
-    @DefaultValue("/check") String path,
-    @DefaultValue Bulkhead bulkhead,
-    @DefaultValue RateLimit rateLimit,
-    @DefaultValue("1MB") DataSize maxBody,
+    @DefaultValue Map<String, RouteProperties> routes,
     @DefaultValue("5s") Duration uploadTimeout,
-    @DefaultValue("passthrough") ResponseMode response,
-    @DefaultValue Fallback fallback,
-    @DefaultValue Blocking blocking,
     @DefaultValue DecisionLog decisionLog,
     @DefaultValue("10s") Duration warmUp,
     @DefaultValue("3s") Duration drain) {
-
-  // A properties file keeps the spaces at the end of a line.
-  public CheckgateProperties {
-    path = path.strip();
-  }
-
-  /**
-   * The validators.
-   *
-   * @param urls Full URLs of equal validators: http://, h2c:// or https://.
-   * @param timeout Time for one whole exchange. Five sixths of the SLA when unset.
-   * @param idleTimeout A connection idle for longer is not reused. With 0, none is.
-   * @param idempotent Whether a check that may have arrived can be sent again.
-   * @param sslBundle SSL bundle with a private authority or a client certificate.
-   */
-  public record Validator(
-      @DefaultValue List<String> urls,
-      @Nullable Duration timeout,
-      @DefaultValue("1s") Duration idleTimeout,
-      @DefaultValue("false") boolean idempotent,
-      @Nullable String sslBundle) {
-    public Validator {
-      sslBundle = sslBundle == null ? null : sslBundle.strip();
-    }
-  }
-
-  /**
-   * The bound on checks in flight.
-   *
-   * @param maxConcurrent Ceiling on checks in flight.
-   * @param maxWait How long a check may wait for a permit. One sixth of the SLA when unset.
-   * @param adaptive Whether the gateway finds the working limit under the ceiling.
-   */
-  public record Bulkhead(
-      @DefaultValue("2000") int maxConcurrent,
-      @Nullable Duration maxWait,
-      @DefaultValue("true") boolean adaptive) {}
-
-  /**
-   * The bound on checks a second.
-   *
-   * @param perSecond Checks admitted each second.
-   * @param burst Checks that may arrive at once. When unset, 100 ms' worth, but at least 20 or a
-   *     second's worth, whichever is less.
-   * @param redisUrl Redis through which a fleet shares the limit.
-   * @param instances Size of the fleet, which gives each instance its share while Redis is away.
-   */
-  public record RateLimit(
-      @DefaultValue("10000") int perSecond,
-      @Nullable Integer burst,
-      @DefaultValue("") String redisUrl,
-      @Nullable Integer instances) {
-
-    public RateLimit {
-      redisUrl = redisUrl.strip();
-    }
-
-    int burstOrDefault() {
-      return burst != null ? burst : Math.max((perSecond - 1) / 10 + 1, Math.min(20, perSecond));
-    }
-
-    boolean isShared() {
-      return !redisUrl.isEmpty();
-    }
-
-    /** Leaves out the URL, which may hold a password. */
-    @Override
-    public String toString() {
-      return "RateLimit[perSecond=" + perSecond + ", instances=" + instances + "]";
-    }
-  }
-
-  /** What a caller gets for a 2xx answer. */
-  public enum ResponseMode {
-    PASSTHROUGH,
-    ENVELOPE
-  }
-
-  /**
-   * The operator's answer when no validator gives one.
-   *
-   * @param body Body of the fallback. Setting it turns the fallback on.
-   * @param status Status of the fallback. Required with a body.
-   */
-  public record Fallback(@Nullable String body, @Nullable Integer status) {}
-
-  /**
-   * Checks that only exist as blocking code.
-   *
-   * @param jars Jars, or folders of jars, with blocking checks.
-   * @param threads Most threads inside blocking checks. The bulkhead's ceiling when unset.
-   */
-  public record Blocking(@DefaultValue List<String> jars, @Nullable Integer threads) {}
 
   /**
    * One JSON line for each check.
@@ -147,17 +41,5 @@ public record CheckgateProperties(
   /** The heap's share for bodies. The rest is for the collector, which needs room to be quick. */
   static long bodyBudgetBytes() {
     return Runtime.getRuntime().maxMemory() / 4;
-  }
-
-  Duration timeout() {
-    return Objects.requireNonNullElse(validator.timeout(), sla.multipliedBy(5).dividedBy(6));
-  }
-
-  Duration maxWait() {
-    return Objects.requireNonNullElse(bulkhead.maxWait(), sla.dividedBy(6));
-  }
-
-  int maxBodyBytes() {
-    return Math.toIntExact(maxBody.toBytes());
   }
 }

@@ -17,18 +17,14 @@ final class Drain implements SmartLifecycle {
   /** Time for a request that was already on the wire when the port closed to arrive. */
   private static final Duration IN_TRANSIT = Duration.ofMillis(200);
 
-  private final CheckgateProperties properties;
+  private final Settings settings;
   private final TrafficServer server;
   private final CheckHandler handler;
   private final Readiness readiness;
   private volatile boolean running;
 
-  Drain(
-      CheckgateProperties properties,
-      TrafficServer server,
-      CheckHandler handler,
-      Readiness readiness) {
-    this.properties = properties;
+  Drain(Settings settings, TrafficServer server, CheckHandler handler, Readiness readiness) {
+    this.settings = settings;
     this.server = server;
     this.handler = handler;
     this.readiness = readiness;
@@ -41,12 +37,13 @@ final class Drain implements SmartLifecycle {
 
   @Override
   public void stop() {
+    CheckgateProperties properties = settings.properties();
     readiness.enter(Readiness.Phase.DRAINING);
     log.info("Draining for {} ms", properties.drain().toMillis());
     Mono.delay(properties.drain()).block();
     server.stopTakingWork();
     // The longest exchange: a slow upload, the check, and a slow reader.
-    Duration longest = properties.uploadTimeout().multipliedBy(2).plus(properties.sla());
+    Duration longest = properties.uploadTimeout().multipliedBy(2).plus(settings.longestSla());
     Flux.interval(IN_TRANSIT, Duration.ofMillis(20))
         .takeUntil(tick -> handler.openExchanges() == 0)
         .take(longest)

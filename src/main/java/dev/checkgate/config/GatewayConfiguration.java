@@ -3,7 +3,6 @@ package dev.checkgate.config;
 import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.io.EventLoops;
-import dev.checkgate.route.Route;
 import dev.checkgate.server.CheckHandler;
 import dev.checkgate.server.Readiness;
 import dev.checkgate.server.TrafficServer;
@@ -22,8 +21,8 @@ import org.springframework.core.env.PropertySource;
 
 /** One gateway, from its settings to its traffic port. It needs event loops and SSL bundles. */
 @Configuration(proxyBeanMethods = false)
-@EnableConfigurationProperties(CheckgateProperties.class)
-@Import({GroupConfiguration.class, RouteConfiguration.class, TelemetryConfiguration.class})
+@EnableConfigurationProperties({CheckgateProperties.class, RouteProperties.class})
+@Import({RouteConfiguration.class, TelemetryConfiguration.class})
 public class GatewayConfiguration {
 
   /**
@@ -50,8 +49,11 @@ public class GatewayConfiguration {
 
   @Bean
   Settings settings(
-      CheckgateProperties properties, ConfigurableEnvironment environment, SslBundles bundles) {
-    return Settings.of(properties, environment, bundles);
+      CheckgateProperties properties,
+      RouteProperties topLevel,
+      ConfigurableEnvironment environment,
+      SslBundles bundles) {
+    return Settings.of(properties, topLevel, environment, bundles);
   }
 
   @Bean
@@ -67,13 +69,13 @@ public class GatewayConfiguration {
   @Bean
   CheckHandler checkHandler(
       Settings settings,
-      Route route,
+      Routes routes,
       EventLoops loops,
       MemoryBudget memory,
       List<CheckListener> listeners,
       Readiness readiness) {
     return new CheckHandler(
-        route, settings.properties().uploadTimeout(), loops, memory, listeners, readiness);
+        routes.table(), settings.properties().uploadTimeout(), loops, memory, listeners, readiness);
   }
 
   @Bean
@@ -82,7 +84,7 @@ public class GatewayConfiguration {
     var options =
         new TrafficServer.Options(
             settings.ports().traffic(),
-            settings.properties().bulkhead().maxConcurrent(),
+            settings.maxConcurrent(),
             settings.properties().uploadTimeout(),
             settings.ports().maxHeaderBytes(),
             settings.ports().idleTimeout(),

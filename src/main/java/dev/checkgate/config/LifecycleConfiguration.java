@@ -23,6 +23,6 @@ public class LifecycleConfiguration {
 
   @Bean
   Drain drain(Settings settings, TrafficServer server, CheckHandler handler, Readiness readiness) {
-    return new Drain(settings.properties(), server, handler, readiness);
+    return new Drain(settings, server, handler, readiness);
   }
 }

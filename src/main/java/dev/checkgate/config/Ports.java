@@ -7,9 +7,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.web.server.Ssl;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.util.unit.DataSize;
@@ -52,13 +49,7 @@ record Ports(
       @DefaultValue("9001") int port, @DefaultValue("127.0.0.1") String address) {}
 
   static Ports read(ConfigurableEnvironment environment) {
-    var conversions = new ApplicationConversionService();
-    conversions.addConverter(new Durations());
-    var binder =
-        new Binder(
-            ConfigurationPropertySources.get(environment),
-            new PropertySourcesPlaceholdersResolver(environment),
-            conversions);
+    Binder binder = Binders.of(environment);
     Server server = binder.bindOrCreate("server", Server.class);
     ManagementPort management = binder.bindOrCreate("management", Management.class).server();
     long headerBytes = server.maxHttpRequestHeaderSize().toBytes();

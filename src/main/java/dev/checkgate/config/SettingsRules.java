@@ -1,12 +1,17 @@
 package dev.checkgate.config;
 
 import dev.checkgate.check.Deadline;
+import dev.checkgate.route.RoutePath;
 import dev.checkgate.transport.ValidatorUrl;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 
 /** Finds the settings that are out of range or contradict each other. */
 final class SettingsRules {
@@ -15,25 +20,83 @@ final class SettingsRules {
 
   private final List<String> problems = new ArrayList<>();
 
-  private SettingsRules() {}
+  private final String prefix;
 
-  static List<String> problems(CheckgateProperties settings) {
-    var rules = new SettingsRules();
-    rules.checkSources(settings);
-    rules.checkTimes(settings);
-    rules.checkLimits(settings);
-    rules.checkQuota(settings.rateLimit());
-    rules.checkAnswers(settings);
+  private SettingsRules(String prefix) {
+    this.prefix = prefix;
+  }
+
+  static List<String> problems(CheckgateProperties shared, List<RouteSettings> routes) {
+    var rules = new SettingsRules(RouteSettings.TOP_LEVEL);
+    rules.checkShared(shared);
+    Map<List<?>, String> pathKeys = new HashMap<>();
+    for (RouteSettings route : routes) {
+      var own = new SettingsRules(route.prefix());
+      RouteProperties settings = route.properties();
+      own.checkRequests(route, pathKeys);
+      own.checkSources(settings);
+      own.checkTimes(settings);
+      own.checkLimits(settings);
+      own.checkQuota(settings.rateLimit());
+      own.checkFallback(settings);
+      rules.problems.addAll(own.problems);
+    }
     return rules.problems;
   }
 
-  private void checkSources(CheckgateProperties settings) {
+  /** The top-level keys that are given and that only the default route would read. */
+  static List<String> withoutDefaultRoute(Binder binder) {
+    var rules = new SettingsRules(RouteSettings.TOP_LEVEL);
+    for (String key : UnknownKeys.ofRoute()) {
+      // An empty variable is how templates say "unset".
+      boolean given =
+          !binder.bind(rules.key(key), Bindable.listOf(String.class)).orElse(List.of()).isEmpty();
+      rules.require(
+          !given || RouteSettings.INHERITED.contains(key),
+          key,
+          "would do nothing. There is no default route without checkgate.validator.urls, and named routes do not inherit this");
+    }
+    return rules.problems;
+  }
+
+  private void checkShared(CheckgateProperties settings) {
+    within("upload-timeout", settings.uploadTimeout(), MILLISECOND);
+    within("warm-up", settings.warmUp(), Duration.ZERO);
+    within("drain", settings.drain(), Duration.ZERO);
+    require(
+        !settings.decisionLog().outcomes().isEmpty(),
+        "decision-log.outcomes",
+        "is empty, so nothing would be logged");
+  }
+
+  /**
+   * Checks which requests are the route's.
+   *
+   * @param pathKeys the key of each path that a route has taken so far
+   */
+  private void checkRequests(RouteSettings route, Map<List<?>, String> pathKeys) {
+    try {
+      RoutePath path = route.path();
+      String first = pathKeys.putIfAbsent(List.of(path.segments(), path.isPrefix()), key("path"));
+      require(first == null, "path", "(" + path + ") is the same as " + first);
+    } catch (IllegalArgumentException malformed) {
+      require(false, "path", String.valueOf(malformed.getMessage()));
+    }
+    try {
+      route.methods();
+    } catch (IllegalArgumentException malformed) {
+      require(false, "methods", String.valueOf(malformed.getMessage()));
+    }
+  }
+
+  private void checkSources(RouteProperties settings) {
     List<String> urls = settings.validator().urls();
     require(
-        !urls.isEmpty() || !settings.blocking().jars().isEmpty(),
+        settings.hasSource(),
         "validator.urls",
-        "is not set. Name a validator, or a blocking check in checkgate.blocking.jars. To try"
-            + " Checkgate without either, run 'demo'");
+        "is not set. Name a validator, or a blocking check in "
+            + key("blocking.jars")
+            + ". To try Checkgate without either, run 'demo'");
     Set<String> names = new HashSet<>();
     for (int i = 0; i < urls.size(); i++) {
       String entry = "entry " + (i + 1) + " ";
@@ -46,18 +109,14 @@ final class SettingsRules {
     }
   }
 
-  private void checkTimes(CheckgateProperties settings) {
+  private void checkTimes(RouteProperties settings) {
     Duration sla = settings.sla();
     Duration timeout = settings.validator().timeout();
     Duration maxWait = settings.bulkhead().maxWait();
     within("sla", sla, Deadline.MARGIN.plus(MILLISECOND));
 
     within("validator.idle-timeout", settings.validator().idleTimeout(), Duration.ZERO);
-
-    within("upload-timeout", settings.uploadTimeout(), MILLISECOND);
-    within("warm-up", settings.warmUp(), Duration.ZERO);
-    within("drain", settings.drain(), Duration.ZERO);
-    String theSla = "checkgate.sla (" + text(sla) + ")";
+    String theSla = key("sla") + " (" + text(sla) + ")";
     // Left unset, these two follow the SLA.
     if (timeout != null) {
       within("validator.timeout", timeout, MILLISECOND);
@@ -75,7 +134,7 @@ final class SettingsRules {
     }
   }
 
-  private void checkLimits(CheckgateProperties settings) {
+  private void checkLimits(RouteProperties settings) {
     within("bulkhead.max-concurrent", settings.bulkhead().maxConcurrent(), 1, 1_000_000);
     within("rate-limit.per-second", settings.rateLimit().perSecond(), 1, Integer.MAX_VALUE);
     Integer burst = settings.rateLimit().burst();
@@ -96,29 +155,20 @@ final class SettingsRules {
         "is above the " + (largest >> 20) + "MB that this heap allows. Lower it or raise -Xmx");
   }
 
-  private void checkQuota(CheckgateProperties.RateLimit limit) {
+  private void checkQuota(RouteProperties.RateLimit limit) {
     Integer instances = limit.instances();
     if (instances == null) {
       require(
           !limit.isShared(),
           "rate-limit.instances",
-          "is required with checkgate.rate-limit.redis-url. Set it to the fleet's size");
+          "is required with " + key("rate-limit.redis-url") + ". Set it to the fleet's size");
     } else {
       within("rate-limit.instances", instances, 1, 10_000);
-      require(limit.isShared(), "rate-limit.instances", "needs checkgate.rate-limit.redis-url");
+      require(limit.isShared(), "rate-limit.instances", "needs " + key("rate-limit.redis-url"));
     }
   }
 
-  private void checkAnswers(CheckgateProperties settings) {
-    require(
-        settings.path().matches("/[\\w\\-.~!$&'()+,;=:@/%]*")
-            && !settings.path().equals("/healthz"),
-        "path",
-        "must be one plain path that starts with a slash, and not /healthz");
-    require(
-        !settings.decisionLog().outcomes().isEmpty(),
-        "decision-log.outcomes",
-        "is empty, so nothing would be logged");
+  private void checkFallback(RouteProperties settings) {
     String body = settings.fallback().body();
     require(
         body == null || !body.contains("\uFFFD"),
@@ -127,13 +177,15 @@ final class SettingsRules {
     Integer status = settings.fallback().status();
     if (status != null) {
       within("fallback.status", status, 200, 599);
-      require(body != null, "fallback.status", "needs checkgate.fallback.body");
+      require(body != null, "fallback.status", "needs " + key("fallback.body"));
     } else {
       // An empty variable is how templates say "unset".
       require(
           body == null || body.isEmpty(),
           "fallback.status",
-          "is required with checkgate.fallback.body. Proxies such as nginx read only the status, and take any 2xx as an approval");
+          "is required with "
+              + key("fallback.body")
+              + ". Proxies such as nginx read only the status, and take any 2xx as an approval");
     }
   }
 
@@ -153,8 +205,12 @@ final class SettingsRules {
 
   private void require(boolean holds, String key, String otherwise) {
     if (!holds) {
-      problems.add("checkgate." + key + " " + otherwise + ".");
+      problems.add(key(key) + " " + otherwise + ".");
     }
+  }
+
+  private String key(String rest) {
+    return prefix + "." + rest;
   }
 
   private static String text(Duration duration) {

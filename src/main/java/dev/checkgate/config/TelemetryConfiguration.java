@@ -1,13 +1,10 @@
 package dev.checkgate.config;
 
-import dev.checkgate.blocking.BlockingRunner;
+import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.MemoryBudget;
-import dev.checkgate.group.Group;
-import dev.checkgate.quota.FleetQuota;
 import dev.checkgate.server.TrafficServer;
 import dev.checkgate.telemetry.CheckMeters;
 import dev.checkgate.telemetry.DecisionLog;
-import dev.checkgate.telemetry.GroupMetrics;
 import dev.checkgate.telemetry.InstanceMetrics;
 import dev.checkgate.telemetry.LogFile;
 import dev.checkgate.telemetry.ManagementRoutes;
@@ -37,23 +34,13 @@ class TelemetryConfiguration {
   }
 
   @Bean
-  CheckMeters checkMeters(Settings settings, MeterRegistry registry) {
-    return new CheckMeters(registry, settings.properties().sla());
+  CheckListener checkMeters(Routes routes, MeterRegistry registry) {
+    return CheckMeters.of(routes.list(), registry);
   }
 
   @Bean
-  GroupMetrics groupMetrics(Group group) {
-    return new GroupMetrics(group);
-  }
-
-  @Bean
-  InstanceMetrics instanceMetrics(
-      Settings settings,
-      TrafficServer server,
-      MemoryBudget memory,
-      @Nullable FleetQuota quota,
-      @Nullable BlockingRunner blocking) {
-    return new InstanceMetrics(settings.name(), server, memory, quota, blocking);
+  InstanceMetrics instanceMetrics(Settings settings, TrafficServer server, MemoryBudget memory) {
+    return new InstanceMetrics(settings.name(), server, memory);
   }
 
   @Bean

@@ -4,6 +4,10 @@ import dev.checkgate.tls.TlsContexts;
 import dev.checkgate.transport.ValidatorUrl;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundles;
@@ -14,15 +18,13 @@ import org.springframework.core.NestedExceptionUtils;
  * The TLS settings of both sides, turned into contexts. A side without TLS has none.
  *
  * @param callers for the traffic port
- * @param validators for every {@code https://} validator
+ * @param validators by route, for those that have an {@code https://} validator
  */
-record Tls(@Nullable SslContext callers, @Nullable SslContext validators) {
-  private static final String VALIDATOR_KEY = "checkgate.validator.ssl-bundle";
+record Tls(@Nullable SslContext callers, Map<String, SslContext> validators) {
 
-  static Tls of(
-      @Nullable Ssl callers, CheckgateProperties.Validator validator, SslBundles bundles) {
+  static Tls of(@Nullable Ssl callers, List<RouteSettings> routes, SslBundles bundles) {
     var contexts = new TlsContexts(bundles);
-    return new Tls(callers(callers, contexts), validators(validator, contexts));
+    return new Tls(callers(callers, contexts), validators(routes, contexts));
   }
 
   private static @Nullable SslContext callers(@Nullable Ssl ssl, TlsContexts contexts) {
@@ -41,17 +43,24 @@ record Tls(@Nullable SslContext callers, @Nullable SslContext validators) {
     return named("server.ssl.bundle", () -> contexts.forServer(bundle.strip(), clientAuth));
   }
 
-  private static @Nullable SslContext validators(
-      CheckgateProperties.Validator validator, TlsContexts contexts) {
-    String bundle = validator.sslBundle();
-    if (validator.urls().stream()
-        .noneMatch(url -> ValidatorUrl.parse(url).scheme() == ValidatorUrl.Scheme.HTTPS)) {
-      if (bundle != null) {
-        throw new StartupException(VALIDATOR_KEY + " is set, but no validator URL is https://.");
+  private static Map<String, SslContext> validators(
+      List<RouteSettings> routes, TlsContexts contexts) {
+    Map<String, SslContext> byRoute = new HashMap<>();
+    Map<Optional<String>, SslContext> byBundle = new HashMap<>();
+    for (RouteSettings route : routes) {
+      String key = route.key("validator.ssl-bundle");
+      String bundle = route.properties().validator().sslBundle();
+      if (route.urls().stream().anyMatch(url -> url.scheme() == ValidatorUrl.Scheme.HTTPS)) {
+        byRoute.put(
+            route.name(),
+            byBundle.computeIfAbsent(
+                Optional.ofNullable(bundle),
+                absent -> named(key, () -> contexts.forClient(bundle, true))));
+      } else if (bundle != null) {
+        throw new StartupException(key + " is set, but no validator URL is https://.");
       }
-      return null;
     }
-    return named(VALIDATOR_KEY, () -> contexts.forClient(bundle, true));
+    return byRoute;
   }
 
   private static <T> T named(String key, Supplier<T> load) {

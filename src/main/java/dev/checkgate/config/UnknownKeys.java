@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -25,11 +26,18 @@ final class UnknownKeys {
   private static final Pattern KUBERNETES =
       Pattern.compile("CHECKGATE_(PORT.*|SERVICE_.*|\\w+_(SERVICE_(HOST|PORT.*)|PORT_\\d+_.*))");
 
+  /** The route that a key or a variable is about, with or without the prefix. */
+  private static final Pattern ROUTE =
+      Pattern.compile("(?i:(?:checkgate\\.)?routes\\.([^.]+)|CHECKGATE_ROUTES_([^_]+)).*");
+
+  private static final List<String> OF_ROUTE = keysOf("", RouteProperties.class);
+
   private static final List<String> KNOWN =
       Stream.of(
-              keysOf(PREFIX, CheckgateProperties.class),
-              keysOf("server", Ports.Server.class),
-              keysOf("management", Ports.Management.class))
+              keysOf(PREFIX + ".", RouteProperties.class),
+              keysOf(PREFIX + ".", CheckgateProperties.class),
+              keysOf("server.", Ports.Server.class),
+              keysOf("management.", Ports.Management.class))
           .flatMap(List::stream)
           .flatMap(key -> key.equals("server.ssl") ? Ports.SSL_KEYS.stream() : Stream.of(key))
           .toList();
@@ -38,6 +46,23 @@ final class UnknownKeys {
 
   static List<String> known() {
     return KNOWN;
+  }
+
+  /** The keys that each route has, without a prefix. */
+  static List<String> ofRoute() {
+    return OF_ROUTE;
+  }
+
+  /**
+   * The keys that a name could be meant for: those of the route that it names, or else the rest.
+   */
+  private static List<String> candidatesFor(String name) {
+    Matcher route = ROUTE.matcher(name);
+    if (!route.matches()) {
+      return KNOWN;
+    }
+    String routeName = route.group(1) != null ? route.group(1) : route.group(2);
+    return OF_ROUTE.stream().map(key -> RouteSettings.NAMED + "." + routeName + "." + key).toList();
   }
 
   static List<String> problems(ConfigurableEnvironment environment) {
@@ -69,9 +94,11 @@ final class UnknownKeys {
         isUnder(PREFIX, key) || (!shared && (isUnder("server", key) || isUnder("management", key)));
     if (!ours) {
       return !shared
-          && KNOWN.stream().map(UnknownKeys::key).anyMatch(key(PREFIX + "." + name)::equals);
+          && candidatesFor(name).stream()
+              .map(UnknownKeys::key)
+              .anyMatch(key(PREFIX + "." + name)::equals);
     }
-    return KNOWN.stream()
+    return candidatesFor(name).stream()
         .map(UnknownKeys::key)
         // YAML gives a section with nothing under it as an empty key.
         .noneMatch(known -> known.equals(key) || (value.isEmpty() && key.isAncestorOf(known)));
@@ -91,7 +118,7 @@ final class UnknownKeys {
         && !KUBERNETES.matcher(name).matches()
         && !(name.endsWith("_PORT") && value.startsWith("tcp://"))
         // The two spellings that Spring Boot reads.
-        && KNOWN.stream()
+        && candidatesFor(name).stream()
             .noneMatch(
                 key ->
                     variable.equals(variable(key))
@@ -104,7 +131,7 @@ final class UnknownKeys {
 
   /** Names the key that starts and ends most like the unknown one. */
   private static String hint(String name, boolean variable) {
-    if (name.startsWith("checkgate.fallback.body")) {
+    if (name.contains(".fallback.body")) {
       return " In YAML, put the fallback's JSON in single quotes.";
     }
     if (name.startsWith("server.") || name.startsWith("management.")) {
@@ -114,7 +141,7 @@ final class UnknownKeys {
           .collect(Collectors.joining(", ", " The gateway reads only ", "."));
     }
     String meant = variable || isUnder(PREFIX, key(name)) ? name : PREFIX + "." + name;
-    return KNOWN.stream()
+    return candidatesFor(name).stream()
         .filter(key -> likeness(key, meant) > PREFIX.length() + 2)
         .max(Comparator.comparingInt(key -> likeness(key, meant)))
         .map(key -> " Did you mean " + (variable ? variable(key) : key) + "?")
@@ -139,8 +166,8 @@ final class UnknownKeys {
   private static List<String> keysOf(String prefix, Class<?> section) {
     List<String> keys = new ArrayList<>();
     for (RecordComponent part : section.getRecordComponents()) {
-      String key = prefix + "." + DataObjectPropertyName.toDashedForm(part.getName());
-      keys.addAll(part.getType().isRecord() ? keysOf(key, part.getType()) : List.of(key));
+      String key = prefix + DataObjectPropertyName.toDashedForm(part.getName());
+      keys.addAll(part.getType().isRecord() ? keysOf(key + ".", part.getType()) : List.of(key));
     }
     return keys;
   }

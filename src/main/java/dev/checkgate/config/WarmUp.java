@@ -94,27 +94,35 @@ public final class WarmUp implements SmartLifecycle {
     values.put("server.address", "127.0.0.1");
     values.put("server.port", "0");
     values.put("management.server.port", -1);
-    values.put("checkgate.validator.urls", traffic.startValidators());
-    values.put("checkgate.rate-limit.redis-url", "");
-    values.put("checkgate.rate-limit.instances", "");
-    values.put("checkgate.blocking.jars", "");
     values.put("checkgate.decision-log.path", "");
     if (real.tls().callers() != null) {
       values.put("server.ssl.bundle", WarmUpTraffic.BUNDLE);
       values.put("server.ssl.client-auth", "none");
     }
-    if (real.tls().validators() != null) {
-      values.put("checkgate.validator.ssl-bundle", WarmUpTraffic.BUNDLE);
+    for (RouteSettings route : real.routes()) {
+      replacements(route, traffic).forEach((key, value) -> values.put(route.key(key), value));
+    }
+    return values;
+  }
+
+  private Map<String, Object> replacements(RouteSettings route, WarmUpTraffic traffic) {
+    Map<String, Object> values = new HashMap<>();
+    values.put("validator.urls", traffic.validatorsFor(route));
+    values.put("rate-limit.redis-url", "");
+    values.put("rate-limit.instances", "");
+    values.put("blocking.jars", "");
+    if (real.tls().validators().containsKey(route.name())) {
+      values.put("validator.ssl-bundle", WarmUpTraffic.BUNDLE);
     }
     // Some checks wait and some are refused. Code that the JIT has never seen run would be thrown
     // away and compiled again at the worst moment, as overload begins.
-    values.put("checkgate.bulkhead.max-concurrent", WarmUpTraffic.CALLERS * 3 / 4);
-    values.put("checkgate.bulkhead.max-wait", "5ms");
+    values.put("bulkhead.max-concurrent", WarmUpTraffic.CALLERS * 3 / 4);
+    values.put("bulkhead.max-wait", "5ms");
     // Cold code is slow, and no breaker is to open over that.
-    values.put("checkgate.validator.timeout", "30s");
-    values.put("checkgate.sla", "1h");
-    values.put("checkgate.rate-limit.per-second", 1_000_000);
-    values.put("checkgate.rate-limit.burst", 1000);
+    values.put("validator.timeout", "30s");
+    values.put("sla", "1h");
+    values.put("rate-limit.per-second", 1_000_000);
+    values.put("rate-limit.burst", 1000);
     return values;
   }
 }

@@ -1,16 +1,18 @@
 package dev.checkgate.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.checkgate.io.EventLoops;
+import dev.checkgate.protocol.Grpc;
 import dev.checkgate.tls.ThrowawayBundle;
 import dev.checkgate.tls.TlsContexts;
 import dev.checkgate.transport.ValidatorUrl;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.ssl.ClientAuth;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,11 +34,14 @@ final class WarmUpTraffic implements AutoCloseable {
   static final int CALLERS = 64;
 
   private static final String HANG = "x-hang";
-  private static final int USUAL_BYTES = 8000;
+
+  /** So many of one kind are sent in a row, to fill that route's bulkhead. */
+  private static final int RUN = 4 * CALLERS;
 
   private final Settings real;
   private final EventLoops loops;
-  private final byte[] body;
+  private final Map<ValidatorUrl.Scheme, String> validators =
+      new EnumMap<>(ValidatorUrl.Scheme.class);
   private final List<Runnable> closers = new ArrayList<>();
   private final DefaultSslBundleRegistry bundles = new DefaultSslBundleRegistry();
   private final TlsContexts tls = new TlsContexts(bundles);
@@ -44,9 +49,7 @@ final class WarmUpTraffic implements AutoCloseable {
   WarmUpTraffic(Settings real, EventLoops loops) {
     this.real = real;
     this.loops = loops;
-    String note = "n".repeat(Math.min(USUAL_BYTES, real.properties().maxBodyBytes() / 2));
-    this.body = ("{\"request_id\":\"warm-up\",\"note\":\"" + note + "\"}").getBytes(UTF_8);
-    if (real.tls().callers() != null || real.tls().validators() != null) {
+    if (real.tls().callers() != null || !real.tls().validators().isEmpty()) {
       bundles.registerBundle(BUNDLE, ThrowawayBundle.create());
     }
   }
@@ -55,23 +58,33 @@ final class WarmUpTraffic implements AutoCloseable {
     return bundles;
   }
 
-  /** Starts one validator for each scheme in use, and returns their URLs. */
-  String startValidators() {
-    List<String> urls = real.properties().validator().urls();
+  /** The URLs of a validator for each scheme that the route uses. Routes share them. */
+  String validatorsFor(RouteSettings route) {
+    List<ValidatorUrl> urls = route.urls();
     Stream<ValidatorUrl.Scheme> schemes =
         urls.isEmpty()
             ? Stream.of(ValidatorUrl.Scheme.HTTP)
-            : urls.stream().map(url -> ValidatorUrl.parse(url).scheme());
-    return schemes.distinct().map(this::validator).collect(Collectors.joining(","));
+            : urls.stream().map(ValidatorUrl::scheme);
+    return schemes
+        .distinct()
+        .map(scheme -> validators.computeIfAbsent(scheme, this::validator))
+        .collect(Collectors.joining(","));
   }
 
   /** Sends checks until told that it is enough, and returns how many were approved. */
   long send(int port, BooleanSupplier enough) {
     HttpClient http2 = caller(port, true);
     HttpClient http1 = caller(port, false);
+    List<WarmUpRequest> kinds =
+        real.routes().stream().map(WarmUpRequest::forRoute).flatMap(List::stream).toList();
     return Flux.range(0, Integer.MAX_VALUE)
         .takeUntil(n -> enough.getAsBoolean())
-        .flatMap(n -> post(n % 4 == 0 ? http1 : http2, n % 49 == 48), CALLERS)
+        .flatMap(
+            n -> {
+              WarmUpRequest kind = kinds.get(n / RUN % kinds.size());
+              return send(n % 4 == 0 && !kind.grpc() ? http1 : http2, kind, n % 49 == 48);
+            },
+            CALLERS)
         .filter(status -> status == 200)
         .count()
         .blockOptional()
@@ -103,9 +116,21 @@ final class WarmUpTraffic implements AutoCloseable {
   }
 
   private static Mono<Void> approve(HttpServerRequest request, HttpServerResponse response) {
-    return request.requestHeaders().contains(HANG)
-        ? Mono.never()
-        : response.header("content-type", "application/json").sendString(Mono.just("{}")).then();
+    if (request.requestHeaders().contains(HANG)) {
+      return Mono.never();
+    }
+    if (Grpc.isNamedIn(request.requestHeaders())) {
+      return response
+          .header("content-type", Grpc.TYPE)
+          .trailerHeaders(trailers -> trailers.set("grpc-status", 0))
+          .sendByteArray(Mono.just(Grpc.frame()))
+          .then();
+    }
+    return response
+        .header("content-type", "application/json")
+        .header("content-length", "2")
+        .sendString(Mono.just(request.method().equals(HttpMethod.HEAD) ? "" : "{}"))
+        .then();
   }
 
   private HttpClient caller(int port, boolean http2) {
@@ -115,12 +140,7 @@ final class WarmUpTraffic implements AutoCloseable {
             .pendingAcquireMaxCount(CALLERS)
             .build();
     closers.add(() -> pool.disposeLater().block());
-    HttpClient client =
-        HttpClient.create(pool)
-            .runOn(loops.group())
-            .host("localhost")
-            .port(port)
-            .headers(headers -> headers.set("content-type", "application/json"));
+    HttpClient client = HttpClient.create(pool).runOn(loops.group()).host("localhost").port(port);
     if (real.tls().callers() == null) {
       return client.protocol(http2 ? HttpProtocol.H2C : HttpProtocol.HTTP11);
     }
@@ -129,13 +149,18 @@ final class WarmUpTraffic implements AutoCloseable {
         .secure(spec -> spec.sslContext(tls.forClient(BUNDLE, http2)));
   }
 
-  private Mono<Integer> post(HttpClient client, boolean timeOut) {
-    return (timeOut
-            ? client.headers(headers -> headers.set("x-timeout-ms", 50).set(HANG, 1))
-            : client)
-        .post()
-        .uri(real.properties().path())
-        .send(Mono.fromSupplier(() -> Unpooled.wrappedBuffer(body)))
+  private static Mono<Integer> send(HttpClient client, WarmUpRequest kind, boolean timeOut) {
+    return client
+        .headers(
+            headers -> {
+              headers.set("content-type", kind.grpc() ? Grpc.TYPE : "application/json");
+              if (timeOut) {
+                headers.set("x-timeout-ms", 50).set(HANG, 1);
+              }
+            })
+        .request(kind.method())
+        .uri(kind.path())
+        .send(Mono.fromSupplier(() -> Unpooled.wrappedBuffer(kind.body())))
         .responseSingle((response, answer) -> answer.then(Mono.just(response.status().code())))
         .onErrorComplete();
   }

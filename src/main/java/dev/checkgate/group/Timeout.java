@@ -1,10 +1,12 @@
 package dev.checkgate.group;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Timeline;
 import java.util.function.Consumer;
@@ -15,6 +17,9 @@ import reactor.util.context.Context;
 
 /** Ends an attempt when its budget is spent, wherever it is between the pool and the last byte. */
 public final class Timeout implements Sender {
+  /** A validator's own timer for the time that it was told may fire this much before ours. */
+  private static final long TIMER_SLACK_NANOS = MILLISECONDS.toNanos(3);
+
   private final Sender next;
 
   public Timeout(Sender next) {
@@ -45,8 +50,27 @@ public final class Timeout implements Sender {
               };
           Disposable timer = deadline.loop().schedule(expire, attempt.budgetNanos(), NANOSECONDS);
           sink.onCancel(exchange).onDispose(timer);
-          exchange.update(next.send(member, attempt).subscribe(end, sink::error, null, context));
+          exchange.update(
+              next.send(member, attempt)
+                  .subscribe(
+                      outcome -> end.accept(judge(outcome, attempt)), sink::error, null, context));
         });
+  }
+
+  /** A validator that keeps to its deadline, as gRPC servers do, gives up just before we would. */
+  private static Outcome judge(Outcome outcome, Attempt attempt) {
+    boolean saysTimedOut = outcome.health() == Health.TIMED_OUT;
+    boolean brokeOff =
+        outcome instanceof Outcome.Refused refusal && refusal.cause() == Cause.BROKEN_ANSWER;
+    if ((saysTimedOut || brokeOff) && attempt.remaining() < TIMER_SLACK_NANOS) {
+      return causeOfTimeout(attempt).refusal();
+    }
+    return saysTimedOut && outcome instanceof Outcome.Answered answer
+        ? new Outcome.Answered(
+            answer.response(),
+            causeOfTimeout(attempt) == Cause.NO_ANSWER ? Health.TIMED_OUT : Health.UNKNOWN,
+            answer.source())
+        : outcome;
   }
 
   /** A validator is blamed only if it had nearly all of its time. */

@@ -2,6 +2,7 @@ package dev.checkgate.io;
 
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.check.Protocol;
 import dev.checkgate.check.RefusedException;
 import java.util.Arrays;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -18,29 +19,36 @@ public final class BodyReader {
 
   private final long declared;
   private final int limit;
+  private final Protocol protocol;
   private final MemoryBudget.Account memory;
   private byte[] bytes = EMPTY;
   private int size;
 
-  private BodyReader(long declared, int limit, MemoryBudget.Account memory) {
+  /**
+   * @param declared the Content-Length, or -1
+   */
+  public BodyReader(long declared, int limit, Protocol protocol, MemoryBudget.Account memory) {
+    this.protocol = protocol;
     this.declared = declared;
     this.limit = limit;
     this.memory = memory;
   }
 
-  /**
-   * Emits the whole body, or fails with a {@link RefusedException}.
-   *
-   * @param declared the Content-Length, or -1
-   */
-  public static Mono<byte[]> collect(
-      Flux<DataBuffer> chunks, long declared, int limit, MemoryBudget.Account memory) {
+  /** Emits the whole body, or fails with a {@link RefusedException}. A reader is used once. */
+  public Mono<byte[]> collect(Flux<DataBuffer> chunks) {
     if (declared > limit) {
       return Mono.error(tooLarge(limit));
     }
-    return chunks
-        .collect(() -> new BodyReader(declared, limit, memory), BodyReader::append)
-        .map(BodyReader::whole);
+    return chunks.collect(() -> this, BodyReader::append).map(BodyReader::whole);
+  }
+
+  public boolean isEmpty() {
+    return size == 0;
+  }
+
+  /** Whether the body has announced its length and has reached it, so that only its end is due. */
+  public boolean holdsWholeMessage() {
+    return size == protocol.announcedLength(bytes, size);
   }
 
   private void append(DataBuffer chunk) {
@@ -49,6 +57,13 @@ public final class BodyReader {
       makeRoom((long) size + length);
       chunk.read(bytes, size, length);
       size += length;
+      long announced = protocol.announcedLength(bytes, size);
+      if (announced > limit) {
+        throw tooLarge(limit);
+      }
+      if (announced >= 0 && size > announced) {
+        throw new RefusedException(Cause.STREAMING.refusal());
+      }
     } finally {
       DataBufferUtils.release(chunk);
     }

@@ -54,14 +54,14 @@ public final class DeadlineHeaders {
         : GRPC_UNITS.get("numSMH".indexOf(time.group(2))).toNanos(Long.parseLong(time.group(1)));
   }
 
-  /** Sets X-Timeout-Ms, and brings the other two up to date if the caller sent them. */
-  public static void setRemaining(HttpHeaders headers, long nanos) {
+  /** Sets X-Timeout-Ms, and the other two if the caller sent them or, for gRPC, the call is one. */
+  public static void setRemaining(HttpHeaders headers, long nanos, boolean grpc) {
     int millis = (int) Math.max(1, TimeUnit.NANOSECONDS.toMillis(nanos));
     headers.setInt(OURS, millis);
     if (headers.contains(ENVOY)) {
       headers.setInt(ENVOY, millis);
     }
-    if (headers.contains(GRPC)) {
+    if (grpc || headers.contains(GRPC)) {
       headers.set(GRPC, millis + "m");
     }
   }

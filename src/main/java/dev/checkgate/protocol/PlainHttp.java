@@ -1,6 +1,5 @@
 package dev.checkgate.protocol;
 
-import static io.netty.handler.codec.http.HttpHeaderNames.ALLOW;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_TYPE;
 import static io.netty.handler.codec.http.HttpHeaderNames.RETRY_AFTER;
 
@@ -22,6 +21,7 @@ import tools.jackson.core.json.JsonFactory;
 public final class PlainHttp implements Protocol {
   public static final Protocol INSTANCE = new PlainHttp();
 
+  static final String PROXY_STATUS = "proxy-status";
   private static final JsonFactory JSON = new JsonFactory();
   private static final int MOST_KEPT = 256;
 
@@ -52,17 +52,30 @@ public final class PlainHttp implements Protocol {
     return response;
   }
 
+  @Override
+  public Response translate(Response plain) {
+    return plain;
+  }
+
+  @Override
+  public boolean allowsRewriting() {
+    return true;
+  }
+
+  @Override
+  public long announcedLength(byte[] start, int size) {
+    return -1;
+  }
+
   private static HttpHeaders headers(Reason reason) {
     HttpHeaders headers =
         new DefaultHttpHeaders()
             .add(CONTENT_TYPE, "application/problem+json")
-            .add("proxy-status", "checkgate; error=" + proxyError(reason));
+            .add(PROXY_STATUS, proxyStatus(reason));
     if (reason.status() == 429 || reason.status() == 503) {
       headers.add(RETRY_AFTER, "1");
     }
-    if (reason == Reason.METHOD_NOT_ALLOWED) {
-      headers.add(ALLOW, "POST");
-    }
+
     return headers;
   }
 
@@ -82,17 +95,18 @@ public final class PlainHttp implements Protocol {
     return bytes.toByteArray();
   }
 
-  /** The error types of RFC 9209. */
-  private static String proxyError(Reason reason) {
-    return switch (reason) {
-      case RATE_LIMITED -> "http_request_denied";
-      case OVERLOADED -> "connection_limit_reached";
-      case VALIDATOR_DOWN, VALIDATOR_UNREACHABLE -> "destination_unavailable";
-      case TIMEOUT -> "http_response_timeout";
-      case VALIDATOR_BROKEN -> "http_response_incomplete";
-      case CHECK_FAILED -> "proxy_internal_error";
-      case BAD_REQUEST, NOT_FOUND, METHOD_NOT_ALLOWED, UPLOAD_TIMEOUT, BODY_TOO_LARGE ->
-          "http_request_error";
-    };
+  /** With an error type of RFC 9209. */
+  static String proxyStatus(Reason reason) {
+    return "checkgate; error="
+        + switch (reason) {
+          case RATE_LIMITED -> "http_request_denied";
+          case OVERLOADED -> "connection_limit_reached";
+          case VALIDATOR_DOWN, VALIDATOR_UNREACHABLE -> "destination_unavailable";
+          case TIMEOUT -> "http_response_timeout";
+          case VALIDATOR_BROKEN -> "http_response_incomplete";
+          case CHECK_FAILED -> "proxy_internal_error";
+          case BAD_REQUEST, NOT_FOUND, METHOD_NOT_ALLOWED, UPLOAD_TIMEOUT, BODY_TOO_LARGE ->
+              "http_request_error";
+        };
   }
 }

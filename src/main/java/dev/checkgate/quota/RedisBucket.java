@@ -22,8 +22,8 @@ import org.springframework.core.NestedExceptionUtils;
 import reactor.core.publisher.Mono;
 
 /** The bucket as one Redis key. It takes one call at a time. */
-final class RedisBucket implements FleetBucket, AutoCloseable {
-  private static final String[] KEY = {"checkgate:quota"};
+final class RedisBucket implements FleetBucket {
+
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
   private static final long ANSWER_TIMEOUT_SECONDS = 1;
 
@@ -48,17 +48,23 @@ final class RedisBucket implements FleetBucket, AutoCloseable {
       """;
 
   private final RedisURI address;
+  private final String[] keys;
   private final String perSecond;
   private final String burst;
   private final RedisClient client;
   private volatile @Nullable CompletableFuture<StatefulRedisConnection<String, String>> connection;
 
-  RedisBucket(RedisURI address, int perSecond, int burst) {
+  RedisBucket(RedisClient client, RedisURI address, String key, int perSecond, int burst) {
     this.address = address;
     this.address.setTimeout(CONNECT_TIMEOUT);
     this.perSecond = String.valueOf(perSecond);
     this.burst = String.valueOf(burst);
-    this.client = RedisClient.create();
+    this.client = client;
+    this.keys = new String[] {key};
+  }
+
+  static RedisClient newClient() {
+    RedisClient client = RedisClient.create();
     client.setOptions(
         ClientOptions.builder()
             // Lettuce would back off for up to 30 s, replay stale calls, and trust a dead peer.
@@ -66,6 +72,7 @@ final class RedisBucket implements FleetBucket, AutoCloseable {
             .protocolVersion(ProtocolVersion.RESP2)
             .socketOptions(SocketOptions.builder().connectTimeout(CONNECT_TIMEOUT).build())
             .build());
+    return client;
   }
 
   @Override
@@ -81,7 +88,7 @@ final class RedisBucket implements FleetBucket, AutoCloseable {
     String[] arguments = {perSecond, burst, String.valueOf(least), String.valueOf(most)};
     return redis
         .async()
-        .<List<Long>>eval(TAKE, ScriptOutputType.MULTI, KEY, arguments)
+        .<List<Long>>eval(TAKE, ScriptOutputType.MULTI, keys, arguments)
         .toCompletableFuture()
         .copy()
         .orTimeout(ANSWER_TIMEOUT_SECONDS, SECONDS);
@@ -116,10 +123,5 @@ final class RedisBucket implements FleetBucket, AutoCloseable {
 
   private static Duration micros(long count) {
     return Duration.of(count, ChronoUnit.MICROS);
-  }
-
-  @Override
-  public void close() {
-    client.shutdown(0, 1, SECONDS);
   }
 }

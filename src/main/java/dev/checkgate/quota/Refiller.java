@@ -13,7 +13,7 @@ import reactor.core.scheduler.Scheduler;
  * Keeps this instance's bucket filled ahead of demand: from the fleet's bucket, or at an even share
  * of the limit while Redis is silent. It runs on one thread, which no check waits for.
  */
-final class Refiller {
+final class Refiller implements FleetQuota {
 
   private static final Logger log = LoggerFactory.getLogger(Refiller.class);
   private static final long TICK_MILLIS = 10;
@@ -40,6 +40,7 @@ final class Refiller {
     LOCAL
   }
 
+  private final String name;
   private final FleetBucket fleetBucket;
   private final Scheduler thread;
   private final long origin;
@@ -62,8 +63,15 @@ final class Refiller {
   private int booked;
   private double bookedFor;
 
-  Refiller(int perSecond, int burst, int instances, FleetBucket fleetBucket, Scheduler thread) {
+  Refiller(
+      String name,
+      int perSecond,
+      int burst,
+      int instances,
+      FleetBucket fleetBucket,
+      Scheduler thread) {
     this.fleetBucket = fleetBucket;
+    this.name = name;
     this.thread = thread;
     this.origin = thread.now(NANOSECONDS);
     this.share = (double) perSecond / instances;
@@ -77,11 +85,13 @@ final class Refiller {
     return thread.schedulePeriodically(this::tick, 0, TICK_MILLIS, MILLISECONDS);
   }
 
-  TokenBucket bucket() {
+  @Override
+  public TokenBucket limiter() {
     return bucket;
   }
 
-  boolean isShared() {
+  @Override
+  public boolean isShared() {
     return mode == Mode.SHARED;
   }
 
@@ -137,7 +147,7 @@ final class Refiller {
     bookedFor = now() + grant.delay().toNanos() / 1e9;
     if (mode != Mode.SHARED) {
       mode = Mode.SHARED;
-      log.info("The rate limit is shared with the fleet through Redis");
+      log.info("The rate limit is shared with the fleet through Redis, as {}", name);
     }
   }
 
@@ -146,8 +156,9 @@ final class Refiller {
     if (mode != Mode.LOCAL) {
       mode = Mode.LOCAL;
       log.warn(
-          "Redis is away ({}). Until it is back, this instance admits its share: {} a second",
+          "Redis is away ({}). Until it is back, this instance admits its share of {}: {} a second",
           failure.getMessage(),
+          name,
           "%.1f".formatted(share));
     }
   }

@@ -12,6 +12,7 @@ import dev.checkgate.check.Response;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.protocol.EnvelopeFormat;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import reactor.core.publisher.Mono;
@@ -37,6 +38,9 @@ final class Envelope implements Checker {
 
   @Override
   public Mono<Outcome> check(Call call) {
+    if (!call.protocol().allowsRewriting() || call.request().method().equals(HttpMethod.HEAD)) {
+      return next.check(call);
+    }
     Call uncompressed = call.with(call.request().withHeader(ACCEPT_ENCODING, "identity"));
     return Mono.deferContextual(
         context ->

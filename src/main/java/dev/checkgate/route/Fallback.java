@@ -28,6 +28,9 @@ public final class Fallback implements Checker {
 
   @Override
   public Mono<Outcome> check(Call call) {
+    if (!call.protocol().allowsRewriting()) {
+      return next.check(call);
+    }
     return next.check(call)
         .map(
             outcome ->

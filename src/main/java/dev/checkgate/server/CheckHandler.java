@@ -6,7 +6,8 @@ import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.io.LogThrottle;
-import dev.checkgate.route.Route;
+import dev.checkgate.route.RoutePath;
+import dev.checkgate.route.RouteTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,13 +20,13 @@ import reactor.core.publisher.Mono;
 
 /**
  * Answers /healthz, and starts a {@link ServerExchange} for any other request. It is WebFlux's
- * plain {@link HttpHandler}: with opaque bodies and two paths, routers, codecs and sessions would
- * only add to the cost of each check.
+ * plain {@link HttpHandler}: with opaque bodies, its routers, codecs and sessions would only add to
+ * the cost of each check.
  */
 public final class CheckHandler implements HttpHandler {
 
   // What every exchange shares.
-  final Route route;
+  final RouteTable routes;
   final Duration uploadTimeout;
   final EventLoops loops;
   final MemoryBudget budget;
@@ -35,13 +36,13 @@ public final class CheckHandler implements HttpHandler {
   final LogThrottle logging = new LogThrottle();
 
   public CheckHandler(
-      Route route,
+      RouteTable routes,
       Duration uploadTimeout,
       EventLoops loops,
       MemoryBudget budget,
       List<CheckListener> listeners,
       Readiness readiness) {
-    this.route = route;
+    this.routes = routes;
     this.uploadTimeout = uploadTimeout;
     this.loops = loops;
     this.budget = budget;
@@ -58,7 +59,7 @@ public final class CheckHandler implements HttpHandler {
   public Mono<Void> handle(ServerHttpRequest request, ServerHttpResponse response) {
     boolean probe =
         !request.getMethod().equals(HttpMethod.POST)
-            && request.getURI().getRawPath().equals("/healthz");
+            && request.getURI().getRawPath().equals(RoutePath.HEALTH);
     return probe ? health(request, response) : new ServerExchange(this, request, response).serve();
   }
 

@@ -1,14 +1,18 @@
 package dev.checkgate.server;
 
+import static io.netty.handler.codec.http.HttpHeaderNames.ALLOW;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
 
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
 import dev.checkgate.check.Timeline;
+import dev.checkgate.protocol.Grpc;
+import dev.checkgate.route.Methods;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
@@ -61,6 +65,16 @@ final class Reply {
     return wire.hasSentHeaders();
   }
 
+  /** Adds the header that a 405 must have. */
+  void allow(Methods methods) {
+    wire.responseHeaders().set(ALLOW, methods.asHeader());
+  }
+
+  /** Sends an answer that is no check's outcome. */
+  Mono<Void> send(Call call, Response own) {
+    return wire.sendObject(prepare(call, own)).then();
+  }
+
   Mono<Void> send(Call call, Outcome outcome, Timeline timeline, boolean lastOnConnection) {
     if (lastOnConnection && !http2) {
       wire.keepAlive(false);
@@ -103,17 +117,28 @@ final class Reply {
   }
 
   private ByteBuf prepare(Call call, Outcome outcome, Timeline timeline) {
+    ByteBuf body = prepare(call, outcome.responseFor(call));
     HttpHeaders headers = wire.responseHeaders();
-    Response answer = outcome.responseFor(call);
-    wire.status(answer.status());
-    HeaderRules.copyEndToEnd(answer.headers(), headers::add);
     // Only the gateway says that it degraded an answer.
     headers.remove(DEGRADED);
     if (outcome instanceof Outcome.Degraded degraded) {
       headers.add(DEGRADED, degraded.cause().reason().label());
     }
     headers.set(HeaderRules.REQUEST_ID, call.request().id()).add(SERVER_TIMING, timing(timeline));
-    if (answer.status() != 204) {
+    return body;
+  }
+
+  private ByteBuf prepare(Call call, Response answer) {
+    HttpHeaders headers = wire.status(answer.status()).responseHeaders();
+    HeaderRules.copyEndToEnd(answer.headers(), headers::add);
+    if (Grpc.isSpokenBy(call)) {
+      channel.pipeline().addLast(new GrpcFraming(answer.trailers()));
+    } else if (head && answer.body().length == 0) {
+      // The length is that of the body which a GET would have got, if the validator gave one.
+      headers
+          .remove(HttpHeaderNames.TRANSFER_ENCODING)
+          .set(CONTENT_LENGTH, answer.headers().getAll(CONTENT_LENGTH));
+    } else if (answer.status() != 204) {
       headers.setInt(CONTENT_LENGTH, answer.body().length);
     }
     return head ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(answer.body());

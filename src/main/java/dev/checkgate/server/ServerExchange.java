@@ -9,6 +9,7 @@ import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Protocol;
 import dev.checkgate.check.RefusedException;
 import dev.checkgate.check.Request;
 import dev.checkgate.check.Timeline;
@@ -16,14 +17,15 @@ import dev.checkgate.io.BodyReader;
 import dev.checkgate.io.HeaderSizes;
 import dev.checkgate.io.TransferCodings;
 import dev.checkgate.protocol.DeadlineHeaders;
-import dev.checkgate.protocol.PlainHttp;
+import dev.checkgate.protocol.Grpc;
 import dev.checkgate.route.Route;
+import dev.checkgate.route.RouteTable;
 import io.netty.channel.Channel;
 import java.net.URI;
+import java.time.Duration;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import org.springframework.http.HttpMethod;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -41,18 +43,14 @@ final class ServerExchange {
   /** About what an open exchange costs, so that streams without a body have a bound too. */
   private static final int OVERHEAD_BYTES = 4096;
 
-  /** Servers commonly take 100, and the gateway adds a few. */
-  private static final int MAX_HEADERS = 90;
+  /** A unary gRPC client sends its message and the stream's end together. */
+  private static final long UNARY_PAUSE_NANOS = 2 * HeldMemory.GRACE_NANOS;
 
-  private static final Outcome TOO_MANY_HEADERS =
-      Cause.BAD_HEADERS.refusal("There are over " + MAX_HEADERS + " headers.");
+  /** A request with no route is read too, to keep its connection or to answer a health check. */
+  private static final int MAX_BODY_WITHOUT_ROUTE = MemoryBudget.ORDINARY_BYTES;
 
   private static final Outcome.Refused UNKNOWN_CODING =
       Cause.BAD_BODY.refusal("Only the chunked transfer coding is taken. Use Content-Encoding.");
-
-  private static final Outcome BAD_DEADLINE =
-      Cause.BAD_HEADERS.refusal(
-          "X-Timeout-Ms and x-envoy-expected-rq-timeout-ms must be numbers of milliseconds.");
 
   private final CheckHandler handler;
   private final ServerHttpRequest request;
@@ -62,12 +60,16 @@ final class ServerExchange {
   private final Scheduler loop;
   private final Timeline timeline;
   private final Reply reply;
+  private final RouteTable.@Nullable Match match;
+  private final Protocol protocol;
   private final MemoryBudget.Account memory;
+  private final BodyReader reader;
 
   private @Nullable Future<?> watchdog;
   private long transferBegan = System.nanoTime();
+  private long midMessageAt = transferBegan;
   private boolean uploading = true;
-  private @Nullable Outcome uploadRefusal;
+  private Outcome.@Nullable Refused uploadRefusal;
   private @Nullable Call undecided;
 
   ServerExchange(CheckHandler handler, ServerHttpRequest request, ServerHttpResponse response) {
@@ -79,7 +81,16 @@ final class ServerExchange {
     this.loop = handler.loops.schedulerOf(channel.eventLoop());
     this.timeline = new Timeline(loop);
     this.reply = new Reply(response);
-    this.memory = handler.budget.open();
+    this.match = handler.routes.find(request.getURI().getRawPath());
+    this.protocol = GrpcCalls.protocolOf(wire);
+    this.memory = match == null ? handler.budget.open() : match.route().memory().get();
+    String length = wire.requestHeaders().get(CONTENT_LENGTH);
+    this.reader =
+        new BodyReader(
+            length == null ? -1 : Long.parseLong(length),
+            match == null ? MAX_BODY_WITHOUT_ROUTE : match.route().maxBody(),
+            protocol,
+            memory);
   }
 
   Mono<Void> serve() {
@@ -101,9 +112,7 @@ final class ServerExchange {
     if (TransferCodings.hasOtherThanChunked(wire.requestHeaders())) {
       return Mono.error(new RefusedException(UNKNOWN_CODING));
     }
-    String length = wire.requestHeaders().get(CONTENT_LENGTH);
-    long declared = length == null ? -1 : Long.parseLong(length);
-    return BodyReader.collect(request.getBody(), declared, handler.route.maxBody(), memory);
+    return reader.collect(request.getBody());
   }
 
   private Mono<byte[]> uploadFailed(Throwable error) {
@@ -118,40 +127,45 @@ final class ServerExchange {
       // Reactor Netty has refused a malformed chunk, and passed on the part before it as whole.
       return Mono.empty();
     }
-    Route route = handler.route;
-
-    Deadline deadline = Deadline.start(loop, route.sla(), route.timeout());
+    long callersLimit = DeadlineHeaders.allowedNanos(wire.requestHeaders());
+    Call call = call(uploadRefusal == null ? body : BodyReader.EMPTY, callersLimit);
+    if (GrpcCalls.isHealthCheck(call)) {
+      return reply.send(call, GrpcCalls.health(handler.readiness.phase()));
+    }
     if (uploadRefusal != null) {
       memory.close();
-      return finish(call(BodyReader.EMPTY, deadline), uploadRefusal);
     }
-    if (!request.getURI().getRawPath().equals(route.path())) {
-      return finish(call(body, deadline), Cause.UNKNOWN_PATH.refusal());
+    if (match == null) {
+      return finish(call, Cause.UNKNOWN_PATH.refusal());
     }
-    if (!request.getMethod().equals(HttpMethod.POST)) {
-      return finish(call(body, deadline), Cause.WRONG_METHOD.refusal());
+    Outcome.Refused refusal =
+        uploadRefusal != null ? uploadRefusal : RequestRules.refusal(wire, match, callersLimit);
+    if (refusal != null && refusal.cause() == Cause.WRONG_METHOD) {
+      reply.allow(match.route().methods());
     }
-    if (wire.requestHeaders().size() > MAX_HEADERS) {
-      return finish(call(body, deadline), TOO_MANY_HEADERS);
-    }
-    long callersLimit = DeadlineHeaders.allowedNanos(wire.requestHeaders());
-    return callersLimit < 0
-        ? finish(call(body, deadline), BAD_DEADLINE)
-        : check(call(body, deadline.atMost(callersLimit)));
+    return refusal != null ? finish(call, refusal) : check(match.route(), call);
   }
 
-  private Call call(byte[] body, Deadline deadline) {
+  private Call call(byte[] body, long callersLimit) {
     String id = HeaderRules.requestId(wire.requestHeaders());
     var headers = HeaderRules.towardsValidator(wire, id);
     URI target = request.getURI();
+    String subpath = match == null ? "" : match.subpath();
     var sent =
-        new Request(id, wire.method(), target.getRawPath(), target.getRawQuery(), headers, body);
-    return new Call(sent, PlainHttp.INSTANCE, deadline, memory);
+        new Request(
+            id, wire.method(), target.getRawPath(), subpath, target.getRawQuery(), headers, body);
+    if (match == null) {
+      return new Call(
+          "", sent, protocol, Deadline.start(loop, Duration.ZERO, Duration.ZERO), memory);
+    }
+    Route route = match.route();
+    Deadline deadline = Deadline.start(loop, route.sla(), route.timeout()).atMost(callersLimit);
+    return new Call(route.name(), sent, protocol, deadline, memory);
   }
 
-  private Mono<Void> check(Call call) {
+  private Mono<Void> check(Route route, Call call) {
     undecided = call;
-    return Mono.defer(() -> handler.route.checker().check(call))
+    return Mono.defer(() -> route.checker().check(call))
         .contextWrite(timeline::addTo)
         .onErrorResume(this::bug)
         .flatMap(outcome -> finish(call, outcome));
@@ -187,15 +201,30 @@ final class ServerExchange {
     long left = handler.uploadTimeout.toNanos() - taken;
     boolean inTheWay =
         taken >= HeldMemory.GRACE_NANOS && uploadRefusal == null && handler.budget.isTight();
-    if (left > 0 && !inTheWay) {
+    if (uploading && uploadRefusal == null && isStreaming()) {
+      refuseUpload(Cause.STREAMING);
+    } else if (left > 0 && !inTheWay) {
       watchAgain(left);
     } else if (uploading) {
-      uploadRefusal = left > 0 ? Cause.MEMORY.refusal() : Cause.SLOW_UPLOAD.refusal();
-      watchAgain(HeldMemory.GRACE_NANOS);
-      reply.stopReading();
+      refuseUpload(left > 0 ? Cause.MEMORY : Cause.SLOW_UPLOAD);
     } else {
       reply.hangUp();
     }
+  }
+
+  /** A streaming client keeps its side open, before its first message or after it. */
+  private boolean isStreaming() {
+    long now = System.nanoTime();
+    if (!(protocol instanceof Grpc) || !(reader.isEmpty() || reader.holdsWholeMessage())) {
+      midMessageAt = now;
+    }
+    return now - midMessageAt >= UNARY_PAUSE_NANOS;
+  }
+
+  private void refuseUpload(Cause cause) {
+    uploadRefusal = cause.refusal();
+    watchAgain(HeldMemory.GRACE_NANOS);
+    reply.stopReading();
   }
 
   /** One timer for the whole exchange, and most exchanges end before it first fires. */

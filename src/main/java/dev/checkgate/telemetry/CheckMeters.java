@@ -8,12 +8,17 @@ import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Timeline;
+import dev.checkgate.route.Methods;
+import dev.checkgate.route.Route;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.netty.handler.codec.http.HttpMethod;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,7 +26,7 @@ import java.util.Objects;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/** Counts checks. Every meter exists from the start, so a check builds no tags. */
+/** Counts one route's checks. Every meter exists from the start, so a check builds no tags. */
 public final class CheckMeters implements CheckListener {
   /** Buckets as shares of the SLA, so that one always lies exactly on it. */
   private static final double[] LATENCY_BUCKETS = {
@@ -31,6 +36,9 @@ public final class CheckMeters implements CheckListener {
   private static final double[] WAIT_BUCKETS = {0.01, 0.03, 0.1, 0.2, 0.5};
 
   private final MeterRegistry registry;
+  private final Tags route;
+  private final Map<HttpMethod, Counter> methods = new HashMap<>();
+  private final Counter otherMethod;
   private final Map<Health, Counter> answered = new EnumMap<>(Health.class);
   private final Map<Cause, Counter> refused = new EnumMap<>(Cause.class);
   private final Map<Cause, Counter> degraded = new EnumMap<>(Cause.class);
@@ -40,13 +48,36 @@ public final class CheckMeters implements CheckListener {
   private final Timer latency;
   private final Timer queueWait;
 
-  public CheckMeters(MeterRegistry registry, Duration sla) {
+  /** Counts each check under its route. A path that has none counts under an empty name. */
+  public static CheckListener of(List<Route> routes, MeterRegistry registry) {
+    Map<String, CheckListener> byRoute = new HashMap<>();
+    routes.forEach(
+        route ->
+            byRoute.put(
+                route.name(),
+                new CheckMeters(registry, route.name(), route.methods(), route.sla())));
+    Tags none = GaugeSet.tagsOf("");
+    Counter checks = checks(registry, none, Ending.REFUSED, Cause.UNKNOWN_PATH.reason().label());
+    Counter refusals = refusals(registry, none, Cause.UNKNOWN_PATH);
+    CheckListener notFound =
+        (call, outcome, timeline) -> {
+          checks.increment();
+          refusals.increment();
+        };
+    return (call, outcome, timeline) ->
+        byRoute.getOrDefault(call.route(), notFound).ended(call, outcome, timeline);
+  }
+
+  CheckMeters(MeterRegistry registry, String name, Methods allowed, Duration sla) {
     this.registry = registry;
-    for (Health health : List.of(Health.HEALTHY, Health.OVERLOADED, Health.FAILED)) {
+    this.route = GaugeSet.tagsOf(name);
+    allowed.listed().forEach(method -> methods.put(method, requests(method.name())));
+    otherMethod = requests("other");
+    for (Health health : Health.values()) {
       answered.put(health, checks(Ending.ANSWERED, Ending.reasonFor(health)));
     }
     for (Cause cause : Cause.values()) {
-      causes.put(cause, refusals(cause));
+      causes.put(cause, refusals(registry, route, cause));
       refused.put(cause, checks(Ending.REFUSED, cause.reason().label()));
       if (cause.fallback() != Cause.FallbackRule.NEVER) {
         degraded.put(cause, checks(Ending.DEGRADED, cause.reason().label()));
@@ -56,21 +87,18 @@ public final class CheckMeters implements CheckListener {
     onTime =
         Counter.builder("checkgate.on.time")
             .description("Checks that got a healthy answer of the validator's own within the SLA")
+            .tags(route)
             .register(registry);
     alsoAs("cpu.refusals", Cause.CPU);
     alsoAs("body.refusals", Cause.MEMORY);
     alsoAs("caller.timeouts", Cause.SHORT_DEADLINE);
     latency = timer("latency", "From the end of the upload to the outcome", sla, LATENCY_BUCKETS);
     queueWait = timer("queue.wait", "Time spent waiting for a permit", sla, WAIT_BUCKETS);
-    new GaugeSet(registry)
-        .add(
-            "sla.seconds",
-            "The time in which every check is to be answered",
-            () -> sla.toNanos() / 1e9);
   }
 
   @Override
   public void ended(Call call, @Nullable Outcome outcome, Timeline timeline) {
+    methods.getOrDefault(call.request().method(), otherMethod).increment();
     if (outcome == null) {
       abandoned.increment();
       return;
@@ -94,22 +122,36 @@ public final class CheckMeters implements CheckListener {
     Objects.requireNonNull(counters.get(key)).increment();
   }
 
+  private Counter requests(String method) {
+    return Counter.builder("checkgate.requests")
+        .description("Checks that have ended, by method")
+        .tags(route.and("method", method))
+        .register(registry);
+  }
+
   private Counter checks(Ending ending, String reason) {
+    return checks(registry, route, ending, reason);
+  }
+
+  private static Counter checks(MeterRegistry registry, Tags route, Ending ending, String reason) {
     return Counter.builder("checkgate.checks")
         .description("Checks by how they ended")
+        .tags(route)
         .tags("outcome", ending.label(), "reason", reason)
         .register(registry);
   }
 
-  private Counter refusals(Cause cause) {
+  private static Counter refusals(MeterRegistry registry, Tags route, Cause cause) {
     return Counter.builder("checkgate.refusals")
         .description("The gateway's own refusals, with those that the fallback replaced")
+        .tags(route)
         .tags("cause", cause.label(), "party", cause.party().name().toLowerCase(Locale.ROOT))
         .register(registry);
   }
 
   private void alsoAs(String name, Cause cause) {
-    FunctionCounter.builder("checkgate." + name, refusals(cause), Counter::count)
+    FunctionCounter.builder("checkgate." + name, refusals(registry, route, cause), Counter::count)
+        .tags(route)
         .description("Refusals with the cause " + cause.label())
         .register(registry);
   }
@@ -121,6 +163,7 @@ public final class CheckMeters implements CheckListener {
             .toArray(Duration[]::new);
     return Timer.builder("checkgate." + name)
         .description(description)
+        .tags(route)
         .serviceLevelObjectives(buckets)
         .register(registry);
   }

@@ -2,9 +2,10 @@ package dev.checkgate.telemetry;
 
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
-import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Response;
 import dev.checkgate.check.Timeline;
+import dev.checkgate.protocol.Grpc;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -20,6 +21,8 @@ import tools.jackson.core.JsonGenerator;
  */
 record Decision(
     long epochMillis,
+    String route,
+    String method,
     String requestId,
     boolean requestIdCut,
     @Nullable String traceId,
@@ -27,12 +30,14 @@ record Decision(
     String reason,
     @Nullable Cause cause,
     @Nullable Integer status,
+    @Nullable Integer grpcStatus,
     @Nullable String validator,
     long totalNanos,
     long queueNanos,
     long validatorNanos) {
 
   static final int MAX_ID_LENGTH = 200;
+  private static final int MAX_METHOD_LENGTH = 32;
 
   private static final int FORMAT_VERSION = 1;
 
@@ -47,18 +52,25 @@ record Decision(
 
   static Decision of(Call call, @Nullable Outcome outcome, Timeline timeline) {
     Cause cause = Ending.causeOf(outcome);
-    Health health = outcome == null ? Health.UNKNOWN : outcome.health();
+    String answered = outcome == null ? Ending.NO_REASON : Ending.reasonFor(outcome.health());
+    Response sent = outcome == null ? null : outcome.responseFor(call);
+    String method = call.request().method().name();
     String id = call.request().id();
     boolean cut = id.length() > MAX_ID_LENGTH;
     return new Decision(
         System.currentTimeMillis(),
+        call.route(),
+        method.substring(0, Math.min(method.length(), MAX_METHOD_LENGTH)),
         cut ? id.substring(0, MAX_ID_LENGTH) : id,
         cut,
         traceIdIn(call.request().headers().get("traceparent")),
         Ending.of(outcome),
-        cause == null ? Ending.reasonFor(health) : cause.reason().label(),
+        cause == null ? answered : cause.reason().label(),
         cause,
-        outcome == null ? null : outcome.responseFor(call).status(),
+        sent == null ? null : sent.status(),
+        sent == null || !Grpc.isSpokenBy(call)
+            ? null
+            : Grpc.statusOf(sent.headers(), sent.trailers()),
         timeline.lastValidator(),
         call.deadline().elapsed(),
         timeline.queueNanos(),
@@ -77,8 +89,11 @@ record Decision(
     out.writeStartObject()
         .writeNumberProperty("v", FORMAT_VERSION)
         .writeStringProperty("time", TIME.format(Instant.ofEpochMilli(epochMillis)))
-        .writeStringProperty("gateway", gateway)
-        .writeStringProperty("request_id", requestId);
+        .writeStringProperty("gateway", gateway);
+    if (!route.isEmpty()) {
+      out.writeStringProperty("route", route);
+    }
+    out.writeStringProperty("method", method).writeStringProperty("request_id", requestId);
     if (requestIdCut) {
       out.writeBooleanProperty("request_id_cut", true);
     }
@@ -91,6 +106,9 @@ record Decision(
     }
     if (status != null) {
       out.writeNumberProperty("status", status);
+    }
+    if (grpcStatus != null) {
+      out.writeNumberProperty("grpc_status", grpcStatus);
     }
     if (validator != null) {
       out.writeStringProperty("validator", validator);

@@ -40,9 +40,9 @@ public enum Ending {
   /** The reason that goes with a validator's own answer. */
   static String reasonFor(Health health) {
     return switch (health) {
+      case HEALTHY -> NO_REASON;
       case OVERLOADED -> "validator-busy";
-      case FAILED -> "validator-error";
-      default -> NO_REASON;
+      case FAILED, TIMED_OUT, UNKNOWN -> "validator-error";
     };
   }
 }

@@ -4,7 +4,6 @@ import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
 import dev.checkgate.limit.Limit;
 import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -18,24 +17,28 @@ import java.util.function.ToDoubleFunction;
 public final class GroupMetrics implements MeterBinder {
   private record ForEachMember(MultiGauge gauge, ToDoubleFunction<Member> value) {}
 
+  private final Tags route;
   private final Group group;
   private final List<ForEachMember> perMember = new ArrayList<>();
 
-  public GroupMetrics(Group group) {
+  public GroupMetrics(String route, Group group) {
+    this.route = GaugeSet.tagsOf(route);
     this.group = group;
   }
 
   @Override
   public synchronized void bindTo(MeterRegistry registry) {
-    var gauges = new GaugeSet(registry);
+    var gauges = new GaugeSet(registry, route);
     gauges.add("in.flight", "Checks that hold a permit", group.permits()::inFlight);
     gauges.add("limit", "The adaptive limit on checks in flight", group.permits()::limit);
     gauges.add("limit.ceiling", "The highest that the limit can be", group.permits()::ceiling);
     for (Limit.State state : Limit.State.values()) {
-      Gauge.builder("checkgate.limit.state", () -> group.permits().state() == state ? 1 : 0)
-          .description("1 for the state that the limit is in")
-          .tag("state", state.name().toLowerCase(Locale.ROOT))
-          .register(registry);
+      gauges.add(
+          "limit.state",
+          "1 for the state that the limit is in",
+          () -> group.permits().state() == state ? 1 : 0,
+          "state",
+          state.name().toLowerCase(Locale.ROOT));
     }
     gauges.add(
         "limit.baseline.seconds",
@@ -48,6 +51,7 @@ public final class GroupMetrics implements MeterBinder {
     gauges.add("waiting", "Checks that wait for a permit", group.queue()::size);
     FunctionCounter.builder("checkgate.resends", group, Group::resends)
         .description("Checks sent again")
+        .tags(route)
         .register(registry);
     add(registry, "up", "1 while the breaker is closed", member -> member.isUp() ? 1 : 0);
     add(registry, "in.flight", "Calls under way", Member::outstanding);
@@ -60,6 +64,7 @@ public final class GroupMetrics implements MeterBinder {
     var gauge =
         MultiGauge.builder("checkgate.validator." + name)
             .description(description)
+            .tags(route)
             .register(registry);
     perMember.add(new ForEachMember(gauge, value));
   }

@@ -16,10 +16,14 @@ import reactor.core.publisher.Flux;
 record ClientAnswer(ClientExchange exchange, int status, HttpHeaders headers, Flux<DataBuffer> body)
     implements ClientHttpResponse {
 
-  /** The Content-Length, or -1. A 304 announces the length of a body that it does not carry. */
+  /**
+   * The Content-Length, or -1. A 304 or a HEAD's answer gives the length of a body that it lacks.
+   */
   long declaredLength() {
     String length = headers.get(CONTENT_LENGTH);
-    return length == null || status == 304 ? -1 : Long.parseLong(length);
+    boolean bodiless =
+        status == 304 || exchange.getMethod().equals(org.springframework.http.HttpMethod.HEAD);
+    return length == null || bodiless ? -1 : Long.parseLong(length);
   }
 
   @Override

@@ -5,16 +5,20 @@ import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.RefusedException;
+import dev.checkgate.protocol.Grpc;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpVersion;
 import java.net.URI;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -37,6 +41,10 @@ import reactor.util.context.Context;
  * the connection's loop. Headers stay in Netty's type, because Spring's would copy them four times.
  */
 final class ClientExchange extends AbstractClientHttpRequest {
+  /** These say that they have no body with a Content-Length of zero. The others say nothing. */
+  private static final Set<HttpMethod> USUALLY_WITH_BODY =
+      Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
+
   private final HttpMethod method;
   private final URI uri;
   private final Function<? super ClientHttpRequest, Mono<Void>> writer;
@@ -45,6 +53,9 @@ final class ClientExchange extends AbstractClientHttpRequest {
   private @Nullable Connection connection;
   private long sentAt;
   private int status;
+  private boolean grpc;
+  private HttpHeaders head = EmptyHttpHeaders.INSTANCE;
+  private HttpHeaders trailers = EmptyHttpHeaders.INSTANCE;
   private boolean over;
 
   /** The HTTP/2 stream that carries it. */
@@ -68,9 +79,19 @@ final class ClientExchange extends AbstractClientHttpRequest {
     writer.apply(this).subscribe(null, this::abort, null, Context.of(awaitingHead.contextView()));
   }
 
-  /** Sends these end-to-end headers and the body. */
-  void write(HttpHeaders headers, ByteBuf body) {
-    headers.set(HOST, uri.getRawAuthority()).setInt(CONTENT_LENGTH, body.readableBytes());
+  boolean isMultiplexed() {
+    return Objects.requireNonNull(connection).isMultiplexed();
+  }
+
+  /** Sends these end-to-end headers and the body, and adds the framing. */
+  void write(HttpHeaders headers, ByteBuf body, boolean asGrpc) {
+    grpc = asGrpc;
+    headers.set(HOST, uri.getRawAuthority());
+    if (grpc) {
+      headers.set(HttpHeaderNames.TE, HttpHeaderValues.TRAILERS);
+    } else if (body.isReadable() || USUALLY_WITH_BODY.contains(method)) {
+      headers.setInt(CONTENT_LENGTH, body.readableBytes());
+    }
     String target =
         uri.getRawQuery() == null ? uri.getRawPath() : uri.getRawPath() + "?" + uri.getRawQuery();
     var verb = io.netty.handler.codec.http.HttpMethod.valueOf(method.name());
@@ -89,9 +110,28 @@ final class ClientExchange extends AbstractClientHttpRequest {
     return status;
   }
 
+  /** Whether the whole answer says that the server failed, as a 5xx does. */
+  boolean isServerError() {
+    return status >= 500 || (grpc && Grpc.isServerError(Grpc.statusOf(head, trailers)));
+  }
+
+  /** Only a gRPC call keeps its trailers. */
+  boolean wantsTrailers() {
+    return grpc;
+  }
+
+  HttpHeaders trailers() {
+    return trailers;
+  }
+
+  void onTrailers(HttpHeaders received) {
+    trailers = received;
+  }
+
   /** The body must be subscribed to, without backpressure, as the answer is emitted. */
   void onHead(int finalStatus, HttpHeaders headers) {
     status = finalStatus;
+    head = headers;
     awaitingHead.success(
         new ClientAnswer(
             this, status, headers, Flux.push(this::readBody, FluxSink.OverflowStrategy.IGNORE)));
@@ -172,7 +212,7 @@ final class ClientExchange extends AbstractClientHttpRequest {
                     bytes -> {
                       var headers = new DefaultHttpHeaders();
                       getHeaders().forEach(headers::set);
-                      write(headers, bytes);
+                      write(headers, bytes, false);
                     })
                 .then());
   }

@@ -30,10 +30,10 @@ final class ConnectionHistory {
     underWay++;
   }
 
-  void answered(int status, long now) {
+  void answered(boolean serverError, long now) {
     ended(now);
     cancelsSinceAnswer = 0;
-    serverErrorsInARow = status >= 500 ? serverErrorsInARow + 1 : 0;
+    serverErrorsInARow = serverError ? serverErrorsInARow + 1 : 0;
   }
 
   void cancelled(long now) {

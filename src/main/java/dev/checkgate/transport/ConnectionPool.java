@@ -202,7 +202,7 @@ final class ConnectionPool implements ClientHttpConnector {
     long now = rules.now();
     long latency = now - exchange.sentAt();
     meanLatency += LATENCY_WEIGHT * (latency - meanLatency);
-    connection.history().answered(exchange.status(), now);
+    connection.history().answered(exchange.isServerError(), now);
     release(connection, rules.restNanos(latency, meanLatency), now);
   }
 

@@ -15,6 +15,7 @@ import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequestEncoder;
 import io.netty.handler.codec.http.HttpResponse;
@@ -77,6 +78,7 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
   @Override
   public void write(ClientExchange next, FullHttpRequest request) {
     exchange = next;
+    decoder.answersHead = request.method().equals(io.netty.handler.codec.http.HttpMethod.HEAD);
     write = channel.writeAndFlush(request);
   }
 
@@ -186,10 +188,16 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
   }
 
   private static final class Decoder extends HttpResponseDecoder {
+    boolean answersHead;
     boolean sawEndOfInput;
 
     Decoder() {
       super(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES));
+    }
+
+    @Override
+    protected boolean isContentAlwaysEmpty(HttpMessage message) {
+      return answersHead || super.isContentAlwaysEmpty(message);
     }
 
     boolean holdsBytes() {

@@ -213,16 +213,19 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
       int padding,
       boolean last) {
     ClientExchange exchange = exchanges.get(id);
-    // Once there is a status, more headers are trailers.
-    if (exchange != null && exchange.status() == 0) {
-      HttpResponse head;
-      try {
+    HttpResponse head = null;
+    try {
+      if (exchange != null && exchange.status() == 0) {
         head = Http2Heads.ofResponse(headers);
-      } catch (IllegalArgumentException | TooLongFrameException malformed) {
-        reset(id);
-        fail(id, malformed);
-        return;
+      } else if (exchange != null && exchange.wantsTrailers()) {
+        exchange.onTrailers(Http2Heads.ofTrailers(headers));
       }
+    } catch (IllegalArgumentException | TooLongFrameException malformed) {
+      reset(id);
+      fail(id, malformed);
+      return;
+    }
+    if (exchange != null && head != null) {
       if (head.status().code() < 200) {
         return;
       }

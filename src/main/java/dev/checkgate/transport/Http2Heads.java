@@ -2,7 +2,9 @@ package dev.checkgate.transport;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 
+import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -14,7 +16,7 @@ import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.util.AsciiString;
 import java.util.Map;
 
-/** Turns a request's head into HTTP/2's form, and an answer's head back. */
+/** Turns a request's head into HTTP/2's form, and an answer's head and trailers back. */
 final class Http2Heads {
   private Http2Heads() {}
 
@@ -57,16 +59,26 @@ final class Http2Heads {
       throw new IllegalArgumentException("The status is out of range");
     }
     var head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status));
+    copy(headers, head.headers());
+    return head;
+  }
+
+  /** Validates as {@link #ofResponse} does. */
+  static HttpHeaders ofTrailers(Http2Headers trailers) {
+    return copy(trailers, new DefaultHttpHeaders());
+  }
+
+  private static HttpHeaders copy(Http2Headers from, HttpHeaders to) {
     int bytes = 0;
-    for (Map.Entry<CharSequence, CharSequence> header : headers) {
+    for (Map.Entry<CharSequence, CharSequence> header : from) {
       bytes += header.getKey().length() + header.getValue().length();
       if (!Http2Headers.PseudoHeaderName.hasPseudoHeaderFormat(header.getKey())) {
-        head.headers().add(header.getKey(), header.getValue());
+        to.add(header.getKey(), header.getValue());
       }
     }
     if (bytes > Connection.MAX_HEADER_BYTES) {
       throw new TooLongHttpHeaderException();
     }
-    return head;
+    return to;
   }
 }

@@ -46,11 +46,22 @@ public record ValidatorUrl(String name, Scheme scheme, URI target, HostAndPort p
     return new ValidatorUrl(scheme + location, known, target, HostAndPort.of(target));
   }
 
-  /** The target, with a caller's query after the operator's own. */
-  URI with(@Nullable String query) {
-    if (query == null) {
+  /** The target, with a caller's subpath after its path and a caller's query after its own. */
+  URI with(String subpath, @Nullable String query) {
+    if (subpath.isEmpty() && query == null) {
       return target;
     }
-    return URI.create(target + (target.getRawQuery() == null ? "?" : "&") + query);
+    String path = target.getRawPath();
+    if (!subpath.isEmpty()) {
+      path = (path.endsWith("/") ? path.substring(0, path.length() - 1) : path) + subpath;
+    }
+    String own = target.getRawQuery();
+    String both = own == null ? query : query == null ? own : own + "&" + query;
+    return URI.create(
+        target.getScheme()
+            + "://"
+            + target.getRawAuthority()
+            + path
+            + (both == null ? "" : "?" + both));
   }
 }

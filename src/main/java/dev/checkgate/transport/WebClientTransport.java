@@ -6,12 +6,11 @@ import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.RefusedException;
 import dev.checkgate.check.Request;
-import dev.checkgate.check.Response;
 import dev.checkgate.check.Transport;
-import dev.checkgate.io.BodyReader;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.io.HeaderSizes;
 import dev.checkgate.protocol.DeadlineHeaders;
+import dev.checkgate.protocol.Grpc;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
@@ -29,7 +28,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
-import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeStrategies;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Mono;
@@ -119,14 +117,23 @@ public final class WebClientTransport implements Transport {
   @Override
   public Mono<Outcome> send(Attempt attempt) {
     Call call = attempt.call();
+    if (url.scheme() == ValidatorUrl.Scheme.HTTP && Grpc.isSpokenBy(call)) {
+      return Mono.just(Cause.NEEDS_HTTP2.refusal());
+    }
     boolean large = !clientsForLargeHeads.isEmpty() && hasLargeHead(call.request());
     return Objects.requireNonNull(
             (large ? clientsForLargeHeads : clients).get(call.deadline().loop()))
         .method(org.springframework.http.HttpMethod.valueOf(call.request().method().name()))
-        .uri(url.with(call.request().query()))
+        .uri(url.with(call.request().subpath(), call.request().query()))
         .body((request, codecs) -> write(attempt, request.getNativeRequest()))
         // Not exchangeToMono, which subscribes to the finished body a second time.
-        .exchangeToFlux(response -> read(call, response).flux())
+        .exchangeToFlux(
+            response ->
+                AnswerReader.read(
+                        attempt,
+                        response.body((message, codecs) -> (ClientAnswer) message),
+                        maxBody)
+                    .flux())
         .next()
         .onErrorResume(
             error -> Mono.just(large ? blameHead(refusalFor(error)) : refusalFor(error)));
@@ -134,7 +141,9 @@ public final class WebClientTransport implements Transport {
 
   private static boolean hasLargeHead(Request request) {
     String query = request.query();
-    return HeaderSizes.onTheWire(request.headers()) + (query == null ? 0 : query.length())
+    return HeaderSizes.onTheWire(request.headers())
+            + request.subpath().length()
+            + (query == null ? 0 : query.length())
         > LARGE_HEAD_BYTES;
   }
 
@@ -151,28 +160,20 @@ public final class WebClientTransport implements Transport {
 
   /** Runs once the check has a connection, so the time that the validator is told is exact. */
   private Mono<Void> write(Attempt attempt, ClientExchange exchange) {
+    boolean grpc = Grpc.isSpokenBy(attempt.call());
+    // Over TLS, only the handshake tells which version the validator speaks.
+    if (grpc && !exchange.isMultiplexed()) {
+      return Mono.error(new RefusedException(Cause.NEEDS_HTTP2.refusal()));
+    }
     Request request = attempt.call().request();
     HttpHeaders headers = UNCHECKED.newHeaders();
     for (var entries = request.headers().iteratorCharSequence(); entries.hasNext(); ) {
       var entry = entries.next();
       headers.add(entry.getKey(), entry.getValue());
     }
-    DeadlineHeaders.setRemaining(headers, attempt.remaining());
-    exchange.write(headers, Unpooled.wrappedBuffer(request.body()));
+    DeadlineHeaders.setRemaining(headers, attempt.remaining(), grpc);
+    exchange.write(headers, Unpooled.wrappedBuffer(request.body()), grpc);
     return Mono.empty();
-  }
-
-  private Mono<Outcome> read(Call call, ClientResponse response) {
-    ClientAnswer answer = response.body((message, codecs) -> (ClientAnswer) message);
-    return BodyReader.collect(answer.getBody(), answer.declaredLength(), maxBody, call.memory())
-        .<Outcome>map(
-            body -> {
-              var whole = new Response(answer.status(), answer.headers(), body);
-              return new Outcome.Answered(
-                  whole, call.protocol().classify(whole), Outcome.Source.VALIDATOR);
-            })
-        // Left open, WebClient would read a refused answer to its end before reporting it.
-        .doOnError(refused -> answer.exchange().cancel());
   }
 
   private Outcome.Refused refusalFor(Throwable error) {

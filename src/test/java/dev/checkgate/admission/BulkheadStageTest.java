@@ -33,7 +33,7 @@ import reactor.test.scheduler.VirtualTimeScheduler;
 class BulkheadStageTest {
   private final VirtualTimeScheduler loop = VirtualTimeScheduler.create();
   private final HeldChecker next = new HeldChecker();
-  private final Permits permits = new Permits(new FixedLimit(1), Calls.TIMEOUT);
+  private final Permits permits = new Permits("default", new FixedLimit(1), Calls.TIMEOUT);
   private final WaitQueue queue = new WaitQueue(permits);
   private final BulkheadStage stage = stage(ofMillis(50), next);
 
@@ -180,7 +180,7 @@ class BulkheadStageTest {
 
   @Test
   void severalLoopsNeverPassTheCeilingAndLeaveEveryPermitFree() throws InterruptedException {
-    var shared = new Permits(new FixedLimit(5), Calls.TIMEOUT);
+    var shared = new Permits("default", new FixedLimit(5), Calls.TIMEOUT);
     var waiting = new WaitQueue(shared);
     AtomicInteger inside = new AtomicInteger();
     AtomicInteger peak = new AtomicInteger();

@@ -23,7 +23,7 @@ class LimitLogTest {
 
   private final Logger logger = (Logger) LoggerFactory.getLogger(LimitLog.class);
   private final ListAppender<ILoggingEvent> lines = new ListAppender<>();
-  private final LimitLog log = new LimitLog();
+  private final LimitLog log = new LimitLog("default");
   private double now;
 
   @BeforeEach
@@ -51,12 +51,12 @@ class LimitLogTest {
     assertThat(hold(State.LIMITING, 40, 1)).isEmpty();
     assertThat(hold(State.LIMITING, 165, 60))
         .containsExactly(
-            "Overload: limiting calls in flight to 165. Answers take 150 ms unqueued; the aim is 167 ms");
+            "Overload on route default: limiting calls in flight to 165. Answers take 150 ms unqueued; the aim is 167 ms");
     assertThat(hold(State.PROBING, 90, 5)).isEmpty();
     assertThat(hold(State.LIMITING, 150, 60)).isEmpty();
     assertThat(hold(State.LIMITING, 80, 60)).singleElement().asString().contains(" to 80.");
     assertThat(hold(State.OPEN, 2000, 5))
-        .containsExactly("The limit is back at its ceiling of 2000");
+        .containsExactly("The limit of route default is back at its ceiling of 2000");
   }
 
   @Test

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.blocking.BlockingCheck.Answer;
+import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Response;
+import dev.checkgate.protocol.Grpc;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.VirtualCalls;
 import java.sql.SQLException;
@@ -21,6 +24,8 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Mono;
 
 class BlockingStageTest {
@@ -60,6 +65,30 @@ class BlockingStageTest {
         .asString()
         .contains("boundedElastic", "[a-1]")
         .startsWith(Runtime.version().feature() >= 21 ? "VirtualThread" : "Thread");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "200, application/grpc, 0",
+    "200, application/json, 13",
+    "403, application/json, 7",
+    "409, text/plain, 9",
+    "503, text/plain, 14"
+  })
+  void seesTheMethodAndPathAndAnswersAGrpcCallWithAStatus(int status, String type, int expected) {
+    Call plain = calls.call("body");
+    var call = new Call("r", plain.request(), Grpc.INSTANCE, plain.deadline(), plain.memory());
+    checks.add(
+        request ->
+            Optional.of(
+                new Answer(
+                    status,
+                    type,
+                    Grpc.frame((request.method() + " " + request.path()).getBytes(UTF_8)))));
+    Response answer = new BlockingStage(threads, ECHO).check(call).block().responseFor(call);
+    assertThat(Grpc.statusOf(answer.headers(), answer.trailers())).isEqualTo(expected);
+    assertThat(answer.body())
+        .isEqualTo(expected == 0 ? Grpc.frame("POST /check".getBytes(UTF_8)) : new byte[0]);
   }
 
   @Test

@@ -16,9 +16,8 @@ class DeploymentTest {
   private final JsonNode services = Deployment.services();
   private final JsonNode pod = Deployment.yaml("kubernetes.yaml").at("/spec/template/spec");
   private final JsonNode container = pod.at("/containers/0");
-  private final CheckgateProperties inCompose =
-      read(Deployment.environment(services.get("gateway-1")));
-  private final CheckgateProperties inKubernetes =
+  private final Settings inCompose = read(Deployment.environment(services.get("gateway-1")));
+  private final Settings inKubernetes =
       read(
           container
               .get("env")
@@ -32,7 +31,7 @@ class DeploymentTest {
   void theQuotaKnowsTheFleetsSize() {
     assertThat(services.propertyNames())
         .filteredOn(name -> name.startsWith("gateway-"))
-        .hasSize(inCompose.rateLimit().instances());
+        .hasSize(inCompose.routes().get(0).properties().rateLimit().instances());
   }
 
   @Test
@@ -61,12 +60,14 @@ class DeploymentTest {
 
   @Test
   void theProbesOutlastTheWarmUpAndNoticeTheDrain() {
-    assertThat(patienceOf("startupProbe")).isGreaterThan(inKubernetes.warmUp().multipliedBy(2));
-    assertThat(patienceOf("readinessProbe")).isLessThan(inKubernetes.drain());
+    assertThat(patienceOf("startupProbe"))
+        .isGreaterThan(inKubernetes.properties().warmUp().multipliedBy(2));
+    assertThat(patienceOf("readinessProbe")).isLessThan(inKubernetes.properties().drain());
   }
 
-  private static Duration longestStop(CheckgateProperties settings) {
-    return settings.drain().plus(settings.uploadTimeout().multipliedBy(2)).plus(settings.sla());
+  private static Duration longestStop(Settings settings) {
+    CheckgateProperties shared = settings.properties();
+    return shared.drain().plus(shared.uploadTimeout().multipliedBy(2)).plus(settings.longestSla());
   }
 
   private Duration patienceOf(String name) {
@@ -75,7 +76,7 @@ class DeploymentTest {
         probe.get("periodSeconds").asLong() * probe.get("failureThreshold").asLong());
   }
 
-  private static CheckgateProperties read(Map<String, String> variables) {
-    return TestSettings.ofVariables(variables).properties();
+  private static Settings read(Map<String, String> variables) {
+    return TestSettings.ofVariables(variables);
   }
 }

@@ -24,7 +24,7 @@ class SettingsFilesTest {
 
   @TempDir private Path folder;
 
-  private CheckgateProperties read(String name, byte[] content) throws IOException {
+  private RouteProperties read(String name, byte[] content) throws IOException {
     Files.write(folder.resolve(name), content);
     var environment = new AbstractEnvironment() {};
     environment
@@ -35,7 +35,7 @@ class SettingsFilesTest {
     ConfigDataEnvironmentPostProcessor.applyTo(environment);
     var files =
         environment.getPropertySources().stream().filter(source -> source.getName().contains(name));
-    return TestSettings.read(files.findFirst().orElseThrow()).properties();
+    return TestSettings.read(files.findFirst().orElseThrow()).routes().get(0).properties();
   }
 
   @ParameterizedTest
@@ -46,9 +46,9 @@ class SettingsFilesTest {
             + URLS
             + "checkgate.fallback.body={\"note\":\"prüfen ✓\"}\ncheckgate.fallback.status=202 \ncheckgate.sla=1.5s \n"
             + "checkgate.path=/v1 \ncheckgate.max-body=2KB \ncheckgate.response=envelope \ncheckgate.validator.idempotent=true \n";
-    CheckgateProperties read = read("application.properties", text.getBytes(UTF_8));
+    RouteProperties read = read("application.properties", text.getBytes(UTF_8));
     assertThat(read.fallback())
-        .isEqualTo(new CheckgateProperties.Fallback("{\"note\":\"prüfen ✓\"}", 202));
+        .isEqualTo(new RouteProperties.Fallback("{\"note\":\"prüfen ✓\"}", 202));
     assertThat(read.sla()).hasMillis(1500);
     assertThat(read.path()).isEqualTo("/v1");
     assertThat(read.maxBodyBytes()).isEqualTo(2048);

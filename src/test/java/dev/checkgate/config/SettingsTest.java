@@ -28,7 +28,7 @@ class SettingsTest {
   @Test
   void defaultsAreTheContracts() {
     Settings setup = read("unrelated.key", "1");
-    CheckgateProperties settings = setup.properties();
+    RouteProperties settings = setup.routes().get(0).properties();
     assertThat(settings.sla()).hasMillis(300);
     assertThat(settings.timeout()).hasMillis(250);
     assertThat(settings.bulkhead().maxConcurrent()).isEqualTo(2000);
@@ -91,7 +91,7 @@ class SettingsTest {
   @ParameterizedTest
   @CsvSource({"5s, 4166, 833", "30ms, 25, 5", "1.5s, 1250, 250", "'0.6 s ', 500, 100"})
   void theTimeoutAndTheWaitFollowTheSla(String sla, int timeout, int wait) {
-    CheckgateProperties read = read("checkgate.sla", sla).properties();
+    RouteProperties read = read("checkgate.sla", sla).routes().get(0).properties();
     assertThat(List.of(read.timeout().toMillis(), read.maxWait().toMillis()))
         .containsExactly((long) timeout, (long) wait);
   }
@@ -101,6 +101,8 @@ class SettingsTest {
   void theBurstIsATenthOfASecondButAtLeastTwentyChecks(String perSecond, int burst) {
     assertThat(
             read("checkgate.rate-limit.per-second", perSecond)
+                .routes()
+                .get(0)
                 .properties()
                 .rateLimit()
                 .burstOrDefault())
@@ -163,12 +165,20 @@ class SettingsTest {
   @Test
   void keysMayBeSpelledInAnyOfSpringsWays() {
     assertThat(
-            read("checkgate.bulkhead.maxConcurrent", "7").properties().bulkhead().maxConcurrent())
+            read("checkgate.bulkhead.maxConcurrent", "7")
+                .routes()
+                .get(0)
+                .properties()
+                .bulkhead()
+                .maxConcurrent())
         .isEqualTo(7);
-    assertThat(read("checkgate.max_body", "2KB").properties().maxBodyBytes()).isEqualTo(2048);
-    assertThat(read("checkgate.sla", "400").properties().sla()).hasMillis(400);
+    assertThat(read("checkgate.max_body", "2KB").routes().get(0).properties().maxBodyBytes())
+        .isEqualTo(2048);
+    assertThat(read("checkgate.sla", "400").routes().get(0).properties().sla()).hasMillis(400);
     assertThat(
             read("checkgate.validator.urls", " h2c://a_b/x , HTTP://[::1]:1 ")
+                .routes()
+                .get(0)
                 .properties()
                 .validator()
                 .urls())
@@ -177,7 +187,7 @@ class SettingsTest {
 
   @Test
   void variablesAreReadAndKubernetesOwnAreLeftAlone() {
-    CheckgateProperties settings =
+    RouteProperties settings =
         TestSettings.ofVariables(
                 Map.of(
                     "CHECKGATE_VALIDATOR_URLS_0", "http://a/",
@@ -188,6 +198,8 @@ class SettingsTest {
                     "CHECKGATE_SERVICE_HOST", "192.0.2.1",
                     "CHECKGATE_REDIS_PORT", "tcp://192.0.2.2:6379",
                     "CHECKGATE_REDIS_SERVICE_PORT", "6379"))
+            .routes()
+            .get(0)
             .properties();
     assertThat(settings.validator().urls()).containsExactly("http://a/");
     assertThat(settings.rateLimit().perSecond()).isEqualTo(5);

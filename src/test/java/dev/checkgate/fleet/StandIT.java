@@ -69,7 +69,7 @@ class StandIT {
     awaitValue("sum(checkgate_quota_shared)", "2");
     String rules = Deployment.text("prometheus/alerts.yml");
     List<String> selectors =
-        Pattern.compile("(job:)?checkgate_[\\w:]+(\\{[^}]*})?")
+        Pattern.compile("(job_route:)?checkgate_[\\w:]+(\\{[^}]*})?")
             .matcher(rules)
             .results()
             .map(MatchResult::group)

@@ -33,7 +33,7 @@ class DiscoveryTest {
   private Mono<List<InetAddress>> answer = Mono.error(new UnknownHostException());
 
   private Discovery start() {
-    var metrics = new GroupMetrics(group);
+    var metrics = new GroupMetrics("default", group);
     metrics.bindTo(registry);
     var target = new Discovery.Target("http://v/", Mono.defer(() -> answer), this::connect);
     var discovery = new Discovery(group, List.of(target), metrics::membersChanged);
@@ -76,7 +76,8 @@ class DiscoveryTest {
           .containsExactly("192.0.2.2", "192.0.2.3");
       assertThat(retired).containsExactly("", "192.0.2.1");
       assertThat(registry.scrape())
-          .contains("checkgate_validator_up{address=\"192.0.2.3\",validator=\"http://v/\"} 1")
+          .contains(
+              "checkgate_validator_up{address=\"192.0.2.3\",route=\"default\",validator=\"http://v/\"} 1")
           .doesNotContain("192.0.2.1");
     }
     assertThat(retired).containsExactlyInAnyOrderElementsOf(connected);

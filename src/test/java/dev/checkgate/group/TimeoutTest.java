@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
+import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Timeline;
+import dev.checkgate.support.Calls;
 import dev.checkgate.support.VirtualCalls;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -48,6 +50,30 @@ class TimeoutTest {
         .verifyComplete();
     validator.assertCancelled();
     assertThat(timeline.validatorNanos()).isEqualTo(budget * 1_000_000L);
+  }
+
+  @ParameterizedTest(name = "allowed {0} ms, {2} after {1} ms: {3}, {4}")
+  @CsvSource({
+    "300, 249, reset, NO_ANSWER, TIMED_OUT",
+    "300, 249, status, NO_ANSWER, TIMED_OUT",
+    "100, 89, reset, SHORT_DEADLINE, UNKNOWN",
+    "100, 89, status, SHORT_DEADLINE, UNKNOWN",
+    "300, 200, reset, BROKEN_ANSWER, FAILED",
+    "300, 200, status, , TIMED_OUT",
+    "100, 50, status, , UNKNOWN"
+  })
+  void aValidatorThatGivesUpAtItsDeadlineHasTimedOut(
+      int allowed, int after, String how, Cause cause, Health health) {
+    var outcome = send(calls.call("", allowed)).toFuture();
+    calls.advance(after);
+    validator.emit(
+        how.equals("reset")
+            ? Cause.BROKEN_ANSWER.refusal()
+            : new Outcome.Answered(
+                Calls.OK.response(), Health.TIMED_OUT, Outcome.Source.VALIDATOR));
+    assertThat(outcome.join() instanceof Outcome.Refused refusal ? refusal.cause() : null)
+        .isEqualTo(cause);
+    assertThat(outcome.join().health()).isEqualTo(health);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.check.RefusedException;
+import dev.checkgate.protocol.PlainHttp;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -35,8 +36,9 @@ class BodyReaderTest {
       var account = budget.open();
       open.add(account);
       Object result =
-          BodyReader.collect(
-                  chunks(sent, handedOver), random.nextBoolean() ? sent.length : -1, LIMIT, account)
+          new BodyReader(
+                  random.nextBoolean() ? sent.length : -1, LIMIT, PlainHttp.INSTANCE, account)
+              .collect(chunks(sent, handedOver))
               .cast(Object.class)
               .onErrorResume(RefusedException.class, rejected -> Mono.just(rejected.refusal()))
               .block();

@@ -40,6 +40,7 @@ class RedisQuotaIT {
         }
       };
   private final List<Program> started = new ArrayList<>();
+
   private int port;
   private String url;
 
@@ -63,8 +64,9 @@ class RedisQuotaIT {
   @Test
   void theFleetsBucketGivesWhatItHoldsAndThenBooksInTurn() throws IOException {
     startRedis();
-    try (var first = new RedisBucket(RedisUrl.parse(url), 100, 10);
-        var second = new RedisBucket(RedisUrl.parse(url), 50, 5)) {
+    try (var client = RedisBucket.newClient()) {
+      var first = new RedisBucket(client, RedisUrl.parse(url), "key", 100, 10);
+      var second = new RedisBucket(client, RedisUrl.parse(url), "key", 50, 5);
       assertThat(first.take(1, 500).block()).isEqualTo(new FleetBucket.Grant(10, Duration.ZERO));
       FleetBucket.Grant earlier = first.take(10_000, 20_000).block();
       // With another limit, as during a rollout: 100 s of its own, behind 100 s of the first.
@@ -79,8 +81,9 @@ class RedisQuotaIT {
   void aBusyInstanceGetsWhatAnIdleOneLeaves() throws IOException {
     startRedis();
     // A share is 10 a second here, so anything near the limit came through Redis.
-    try (var busy = new FleetQuota(url, 1000, 100, 100);
-        var idle = new FleetQuota(url, 1000, 100, 100)) {
+    try (var quotas = new FleetQuotas(2)) {
+      FleetQuota busy = quotas.join(url, FleetQuotas.KEY, 1000, 100, 100);
+      FleetQuota idle = quotas.join(url, FleetQuotas.KEY, 1000, 100, 100);
       await().until(() -> busy.isShared() && idle.isShared());
       long start = System.nanoTime();
       int[] admitted = {0};
@@ -138,7 +141,8 @@ class RedisQuotaIT {
   })
   void aRedisThatRefusesIsReportedByItsCode(String options, String code) throws IOException {
     startRedis(options.split(" "));
-    try (var quota = new FleetQuota(url, 1000, 100, 2)) {
+    try (var quotas = new FleetQuotas(1)) {
+      FleetQuota quota = quotas.join(url, FleetQuotas.KEY, 1000, 100, 2);
       await().until(() -> warnings() == 1);
       assertThat(lines).anyMatch(line -> line.contains("(it answers " + code + ")"));
       assertThat(quota.isShared()).isFalse();
@@ -165,7 +169,7 @@ class RedisQuotaIT {
   }
 
   @Test
-  void theDocumentedAclSuffices() throws Exception {
+  void eachRouteHasItsOwnKeyAndTheDocumentedAclSuffices() throws Exception {
     startRedis();
     String acl =
         Files.readString(Path.of("docs/quota.md"))
@@ -174,9 +178,17 @@ class RedisQuotaIT {
             .findFirst()
             .orElseThrow();
     assertThat(redisCli(acl.split(" "))).isEqualTo("OK");
-    try (var quota =
-        new FleetQuota("redis://checkgate:PASSWORD@127.0.0.1:" + port + "/1", 1000, 100, 2)) {
-      await().until(quota::isShared);
+    try (var validator = new StubValidator();
+        var gateway =
+            new TestGateway(
+                "validator.urls=" + validator.url("http"),
+                "rate-limit.instances=2",
+                "rate-limit.redis-url=redis://checkgate:PASSWORD@127.0.0.1:" + port + "/1",
+                "routes.policy.path=/allow",
+                "routes.policy.validator.urls=" + validator.url("http"))) {
+      await().until(() -> gateway.metric("checkgate_quota_shared") == 2);
+      assertThat(redisCli("KEYS", "*").lines())
+          .containsExactlyInAnyOrder("checkgate:quota", "checkgate:quota:policy");
       assertThat(redisCli("TTL", "checkgate:quota")).matches("\\d+");
     }
   }

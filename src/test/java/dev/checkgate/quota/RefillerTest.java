@@ -149,7 +149,8 @@ class RefillerTest {
     bucket = Math.ceil(limit / 10.0);
     for (int i = 0; i < instances; i++) {
       var instance =
-          new Refiller(perSecond, (int) Math.ceil(perSecond / 10.0), instances, this::take, time);
+          new Refiller(
+              "key", perSecond, (int) Math.ceil(perSecond / 10.0), instances, this::take, time);
       instance.start();
       fleet.add(instance);
       time.advanceTimeBy(Duration.ofNanos(random.nextInt(1_000_000)));
@@ -172,7 +173,7 @@ class RefillerTest {
   }
 
   private static boolean admits(Refiller instance) {
-    return instance.bucket().reservePermission(1) == 0;
+    return instance.limiter().reservePermission(1) == 0;
   }
 
   private Mono<FleetBucket.Grant> take(int least, int most) {

@@ -48,8 +48,10 @@ public final class Calls {
   }
 
   public static Call call(String id, String body, Deadline deadline) {
-    var request = new Request(id, HttpMethod.POST, "/check", null, HEADERS, body.getBytes(UTF_8));
-    return new Call(request, PlainHttp.INSTANCE, deadline, new MemoryBudget(1 << 20).open());
+    var request =
+        new Request(id, HttpMethod.POST, "/check", "", null, HEADERS, body.getBytes(UTF_8));
+    return new Call(
+        "default", request, PlainHttp.INSTANCE, deadline, new MemoryBudget(1 << 20).open());
   }
 
   public static Outcome.Answered status(int status) {
@@ -72,7 +74,7 @@ public final class Calls {
 
   /** A group under this limit, with one member for each transport. */
   public static Group group(Limit limit, Transport... transports) {
-    var group = new Group(new Permits(limit, TIMEOUT));
+    var group = new Group(new Permits("default", limit, TIMEOUT));
     group.setMembers(Stream.of(transports).map(each -> new Member("model", "", each)).toList());
     return group;
   }

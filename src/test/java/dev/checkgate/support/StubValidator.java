@@ -25,6 +25,7 @@ public final class StubValidator implements AutoCloseable {
 
   /** One check that has arrived. */
   public static final class Received {
+    public final String method;
     public final String uri;
     public final String version;
     public final HttpHeaders headers;
@@ -36,6 +37,7 @@ public final class StubValidator implements AutoCloseable {
 
     Received(
         String uri, String version, HttpHeaders headers, byte[] body, HttpServerResponse response) {
+      this.method = response.method().name();
       this.uri = uri;
       this.version = version;
       this.headers = headers;

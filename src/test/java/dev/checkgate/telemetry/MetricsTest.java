@@ -7,6 +7,7 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Timeline;
+import dev.checkgate.route.Methods;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
@@ -34,7 +35,7 @@ class MetricsTest {
   private final VirtualTimeScheduler clock = VirtualTimeScheduler.create();
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final CheckMeters meters = new CheckMeters(registry, Calls.SLA);
+  private final CheckMeters meters = new CheckMeters(registry, "a", Methods.ANY, Calls.SLA);
 
   @Test
   void eachCheckIsCountedOnceByOutcomeAndReason() throws Exception {
@@ -73,7 +74,8 @@ class MetricsTest {
               checks("abandoned", "none", 1));
       assertThat(gateway.metric("checkgate_on_time_total")).isEqualTo(2);
       assertThat(gateway.metric("checkgate_caller_timeouts_total")).isEqualTo(1);
-      assertThat(gateway.metric("checkgate_latency_seconds_count")).isEqualTo(7);
+      assertThat(gateway.metric("checkgate_latency_seconds_count")).isEqualTo(6);
+      assertThat(gateway.metric("checkgate_sla_seconds")).isEqualTo(61);
     }
   }
 
@@ -91,13 +93,12 @@ class MetricsTest {
 
     assertThat(registry.scrape().lines())
         .contains(
-            "checkgate_on_time_total 1.0",
-            "checkgate_sla_seconds 0.3",
-            "checkgate_latency_seconds_bucket{le=\"0.27\"} 0",
-            "checkgate_latency_seconds_bucket{le=\"0.3\"} 1",
-            "checkgate_latency_seconds_bucket{le=\"0.45\"} 2",
-            "checkgate_queue_wait_seconds_bucket{le=\"0.009\"} 0",
-            "checkgate_queue_wait_seconds_bucket{le=\"0.03\"} 2");
+            "checkgate_on_time_total{route=\"a\"} 1.0",
+            "checkgate_latency_seconds_bucket{route=\"a\",le=\"0.27\"} 0",
+            "checkgate_latency_seconds_bucket{route=\"a\",le=\"0.3\"} 1",
+            "checkgate_latency_seconds_bucket{route=\"a\",le=\"0.45\"} 2",
+            "checkgate_queue_wait_seconds_bucket{route=\"a\",le=\"0.009\"} 0",
+            "checkgate_queue_wait_seconds_bucket{route=\"a\",le=\"0.03\"} 2");
   }
 
   @Test
@@ -110,10 +111,10 @@ class MetricsTest {
         Calls.call(clock), new Outcome.Degraded(Calls.OK.response(), Cause.LIMIT), timeline);
     assertThat(registry.scrape().lines())
         .contains(
-            "checkgate_body_refusals_total 1.0",
-            "checkgate_caller_timeouts_total 0.0",
-            "checkgate_refusals_total{cause=\"late-start\",party=\"gateway\"} 1.0",
-            "checkgate_refusals_total{cause=\"limit\",party=\"validator\"} 2.0");
+            "checkgate_body_refusals_total{route=\"a\"} 1.0",
+            "checkgate_caller_timeouts_total{route=\"a\"} 0.0",
+            "checkgate_refusals_total{cause=\"late-start\",party=\"gateway\",route=\"a\"} 1.0",
+            "checkgate_refusals_total{cause=\"limit\",party=\"validator\",route=\"a\"} 2.0");
   }
 
   @Test
@@ -183,7 +184,7 @@ class MetricsTest {
   }
 
   private static String checks(String outcome, String reason, int count) {
-    return "checkgate_checks_total{outcome=\"%s\",reason=\"%s\"} %d.0"
-        .formatted(outcome, reason, count);
+    return "checkgate_checks_total{outcome=\"%s\",reason=\"%s\",route=\"%s\"} %d.0"
+        .formatted(outcome, reason, reason.equals("not-found") ? "" : "default", count);
   }
 }

@@ -119,6 +119,34 @@ class StatusPageIT {
   }
 
   @Test
+  void withSeveralRoutesItFollowsTheWorstUntilOneIsPicked() throws Exception {
+    try (var gateway =
+        open(
+            urls,
+            "routes.policy.path=/policy/**",
+            "routes.policy.methods=GET",
+            "routes.policy.sla=60s",
+            "routes.policy.validator.urls=http://127.0.0.1:" + Wire.freePort())) {
+      Runnable both =
+          () -> {
+            gateway.post("{}");
+            gateway.get("/policy/x");
+          };
+      awaitVerdict("Route policy: A validator is the bottleneck", both);
+      assertThat(text("#routes"))
+          .containsPattern("default\\s+100%")
+          .containsPattern("policy\\s+0%.*GET /policy/");
+      assertThat(text("#latency .u-legend")).containsPattern("SLA\\s*60,000");
+
+      browser.findElement(By.linkText("default")).click();
+      awaitVerdict("Route default: Keeping up", both);
+      assertThat(text("#members")).contains(validator.url("http"));
+      assertThat(text("#latency .u-legend")).containsPattern("SLA\\s*61,000");
+      assertThat(browser.manage().logs().get(LogType.BROWSER).getAll()).isEmpty();
+    }
+  }
+
+  @Test
   void itSaysWhenTheGatewayIsGoneAndFindsItAgain() throws Exception {
     String port = "--management.server.port=" + Wire.freePort();
     try (var gateway = open(urls, port)) {
@@ -186,7 +214,7 @@ class StatusPageIT {
           browser.executeScript(
               """
               return import('./meters.js').then(({reading, rates}) => {
-                const [first, last] = [reading(arguments[0]), reading(arguments[0])];
+                const [first, last] = [reading(arguments[0])[0], reading(arguments[0])[0]];
                 Object.assign(first, {uptime: 10, onTime: 1000});
                 Object.assign(last, {uptime: 12, onTime: 1100});
                 // 100 checks between the SLA's last two tenths, 54.9 s and 61 s.

@@ -28,7 +28,7 @@ class ConnectionRulesTest {
 
   private boolean retiredAfterAnswer(ConnectionHistory history, int status) {
     history.began();
-    history.answered(status, now);
+    history.answered(status >= 500, now);
     return rules.retires(history, false, now);
   }
 

@@ -9,6 +9,7 @@ import dev.checkgate.io.BodyReader;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.io.FlushBatcher;
 import dev.checkgate.protocol.EnvelopeFormat;
+import dev.checkgate.protocol.PlainHttp;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOption;
@@ -101,7 +102,8 @@ public final class Simulator implements AutoCloseable {
 
   private static Mono<byte[]> read(HttpServerRequest request, MemoryBudget.Account account) {
     var buffers = new NettyDataBufferFactory(ByteBufAllocator.DEFAULT);
-    return BodyReader.collect(request.receive().retain().map(buffers::wrap), -1, MAX_BODY, account);
+    return new BodyReader(-1, MAX_BODY, PlainHttp.INSTANCE, account)
+        .collect(request.receive().retain().map(buffers::wrap));
   }
 
   private Mono<Reply> check(String requestId) {

@@ -1,0 +1,26 @@
+package dev.checkgate.config;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.core.env.ConfigurableEnvironment;
+
+/** Makes binders that read values as {@code @ConfigurationProperties} does here. */
+final class Binders {
+  private Binders() {}
+
+  /** The defaults count only where the environment is silent. */
+  static Binder of(ConfigurableEnvironment environment, ConfigurationPropertySource... defaults) {
+    List<ConfigurationPropertySource> sources = new ArrayList<>();
+    ConfigurationPropertySources.get(environment).forEach(sources::add);
+    Collections.addAll(sources, defaults);
+    var conversions = new ApplicationConversionService();
+    conversions.addConverter(new Durations());
+    return new Binder(sources, new PropertySourcesPlaceholdersResolver(environment), conversions);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.checkgate.quota;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/** The quotas of all routes. They share one Redis client and one thread, made when first needed. */
+public final class FleetQuotas implements AutoCloseable {
+  /** The default route's key, and the start of every other. */
+  public static final String KEY = "checkgate:quota";
+
+  /** Far more than a quota's tick and its one answer. */
+  private static final int TASKS_EACH = 16;
+
+  private final Scheduler thread;
+  private final Disposable.Composite ticks = Disposables.composite();
+  private @Nullable RedisClient client;
+
+  public FleetQuotas(int most) {
+    // Not an event loop: opening a connection reads files.
+    thread = Schedulers.newBoundedElastic(1, TASKS_EACH * most, "boundedElastic-quota", 60, true);
+  }
+
+  /**
+   * Starts a quota at once, whether or not Redis is there.
+   *
+   * @throws IllegalArgumentException if the URL is malformed; the message does not quote it
+   */
+  public FleetQuota join(String redisUrl, String key, int perSecond, int burst, int instances) {
+    RedisURI address = RedisUrl.parse(redisUrl);
+    if (client == null) {
+      client = RedisBucket.newClient();
+    }
+    var refiller =
+        new Refiller(
+            key,
+            perSecond,
+            burst,
+            instances,
+            new RedisBucket(client, address, key, perSecond, burst),
+            thread);
+    ticks.add(refiller.start());
+    return refiller;
+  }
+
+  @Override
+  public void close() {
+    ticks.dispose();
+    // First, so that the connections' end is not reported as an outage.
+    thread.dispose();
+    if (client != null) {
+      client.shutdown(0, 1, SECONDS);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.checkgate.telemetry;
+
+import dev.checkgate.blocking.BlockingRunner;
+import dev.checkgate.quota.FleetQuota;
+import dev.checkgate.route.Route;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a route serves, and the state of its quota and its blocking check.
+ *
+ * @param quota null unless the rate limit is the fleet's
+ * @param blocking null unless a blocking check is loaded
+ */
+public record RouteMetrics(
+    Route route, @Nullable FleetQuota quota, @Nullable BlockingRunner blocking)
+    implements MeterBinder {
+  @Override
+  public void bindTo(MeterRegistry registry) {
+    var gauges = new GaugeSet(registry, GaugeSet.tagsOf(route.name()));
+    gauges.add(
+        "route.info",
+        "The route's path and methods",
+        () -> 1,
+        "path",
+        route.path().toString(),
+        "methods",
+        route.methods().toString());
+    gauges.add(
+        "sla.seconds",
+        "The time in which every check is to be answered",
+        () -> route.sla().toNanos() / 1e9);
+    if (quota != null) {
+      gauges.add(
+          "quota.shared",
+          "1 while Redis shares out the rate limit, 0 while this instance keeps to its own share",
+          () -> quota.isShared() ? 1 : 0);
+    }
+    if (blocking != null) {
+      gauges.add("blocking.busy", "Threads inside a blocking check", blocking::busy);
+    }
+  }
+}
