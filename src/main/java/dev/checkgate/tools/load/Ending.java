@@ -17,7 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 record Ending(Kind kind, String label, @Nullable String backend) {
   enum Kind {
-    /** A 2xx that is not a gateway's fallback. */
+    /** A 2xx that is not a gateway's fallback, or gRPC's OK. */
     SUCCESS,
     /** Any other complete answer. */
     REFUSED,
@@ -28,12 +28,16 @@ record Ending(Kind kind, String label, @Nullable String backend) {
   private static final int MAX_LABEL = 64;
   private static final Pattern CONTROL = Pattern.compile("\\p{C}");
 
-  static Ending of(Exchange exchange) {
+  static Ending of(Exchange exchange, boolean grpc) {
     Exchange.Failure failure = exchange.failure();
     if (failure != null) {
       return new Ending(
           Kind.FAILED, failure.name().toLowerCase(Locale.ROOT).replace('_', '-'), null);
     }
+    return grpc ? ofGrpc(exchange) : ofHttp(exchange);
+  }
+
+  private static Ending ofHttp(Exchange exchange) {
     String status = Integer.toString(exchange.status());
     CharSequence degraded = exchange.degraded();
     if (degraded != null) {
@@ -42,7 +46,30 @@ record Ending(Kind kind, String label, @Nullable String backend) {
     if (exchange.status() / 100 == 2) {
       return new Ending(Kind.SUCCESS, status, member(exchange.answer(), "backend"));
     }
-    String reason = member(exchange.answer(), "reason");
+    return refused(status, member(exchange.answer(), "reason"));
+  }
+
+  private static Ending ofGrpc(Exchange exchange) {
+    String code = exchange.trailer("grpc-status");
+    if (code == null) {
+      return new Ending(Kind.FAILED, exchange.status() + " no-grpc-status", null);
+    }
+    GrpcStatus status = GrpcStatus.of(code);
+    return status == GrpcStatus.OK
+        ? new Ending(Kind.SUCCESS, status.name(), null)
+        : refused(status.name(), gatewayReason(exchange));
+  }
+
+  /** Anyone else's message is free text, which could give each check a row of its own. */
+  private static @Nullable String gatewayReason(Exchange exchange) {
+    String proxy = exchange.trailer("proxy-status");
+    String message = exchange.trailer("grpc-message");
+    return proxy != null && proxy.startsWith("checkgate;") && message != null
+        ? printable(message)
+        : null;
+  }
+
+  private static Ending refused(String status, @Nullable String reason) {
     return new Ending(Kind.REFUSED, reason == null ? status : status + " " + reason, null);
   }
 

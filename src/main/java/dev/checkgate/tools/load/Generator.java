@@ -57,7 +57,7 @@ public final class Generator implements AutoCloseable {
       ticks.cancel(false);
     }
     return CompletableFuture.supplyAsync(
-            () -> run.tally.result(target.label(), pool.protocol()), pool.loop())
+            () -> run.tally.result(target, pool.protocol()), pool.loop())
         .join();
   }
 
@@ -116,7 +116,11 @@ public final class Generator implements AutoCloseable {
     void ended(Exchange exchange) {
       long now = System.nanoTime();
       long due = exchange.due();
-      tally.ended(due - start, exchange.sentAt(now) - due, now - due, Ending.of(exchange));
+      tally.ended(
+          due - start,
+          exchange.sentAt(now) - due,
+          now - due,
+          Ending.of(exchange, target.request().grpc()));
     }
   }
 }

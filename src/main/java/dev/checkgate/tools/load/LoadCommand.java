@@ -1,6 +1,5 @@
 package dev.checkgate.tools.load;
 
-import static dev.checkgate.tools.load.RequestOptions.require;
 import static dev.checkgate.tools.load.page.Text.format;
 
 import dev.checkgate.tools.load.wire.Target;
@@ -82,11 +81,11 @@ public final class LoadCommand extends Tool {
         minOnTime == null || (minOnTime >= 0 && minOnTime <= 100),
         "--min-on-time must be from 0 to 100");
     requireWritable(html);
-    Target target = request.target();
+    Target target = targetOptions.target();
 
     progress("Warming up the generator; the target gets no checks yet.");
     Result result;
-    try (Generator generator = request.connect(target)) {
+    try (Generator generator = targetOptions.connect(target)) {
       result = generator.run(plan, this::show);
     }
     out().print(Summary.of(result));

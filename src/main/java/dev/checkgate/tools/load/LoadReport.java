@@ -24,7 +24,8 @@ final class LoadReport {
   static String html(Result run) {
     var page =
         new Page(
-            "Load report", run.url() + " · " + Summary.conditions(run) + " · " + run.startedAt());
+            "Load report",
+            Summary.subject(run) + " · " + Summary.conditions(run) + " · " + run.startedAt());
     Summary.warnings(run).forEach(page::warning);
     page.figure(Summary.percentOnTime(run), format("on time, within %.0f ms", run.slaMs()))
         .figure(
@@ -35,7 +36,11 @@ final class LoadReport {
         .figure(format("%,.0f ms", run.maxMs()), "slowest")
         .section("Over time", "Each check counts in the second in which it was due.")
         .charts(outcomes(run), latency(run))
-        .section("Outcomes", "A fallback answer is listed as degraded and is not on time.")
+        .section(
+            "Outcomes",
+            run.grpc()
+                ? "By grpc-status. Only OK can be on time."
+                : "A fallback answer is listed as degraded and is not on time.")
         .table(table("Outcome", run.outcomes(), run.sent()));
     if (!run.backends().isEmpty()) {
       page.section("Backends", "The 2xx answers, by their backend member.")
@@ -63,7 +68,7 @@ final class LoadReport {
   private static Chart latency(Result run) {
     List<Slice> answered =
         run.timeline().stream().filter(slice -> slice.success().count() > 0).toList();
-    return new Chart("Latency of 2xx answers, ms", "seconds")
+    return new Chart("Latency of " + Summary.success(run.grpc()) + " answers, ms", "seconds")
         .guide("SLA", points(run.timeline(), slice -> run.slaMs()))
         .line("p50", BLUE, points(answered, slice -> slice.success().p50Ms()))
         .line("p99", AMBER, points(answered, slice -> slice.success().p99Ms()));

@@ -9,10 +9,12 @@ import org.HdrHistogram.Histogram;
  * What a run measured; the JSON report is this record in snake case. Latency counts from when a
  * check was due, and the top-level figures cover every check, however it ended.
  *
- * @param success latency of the 2xx answers alone, which fast refusals cannot flatter
+ * @param success latency of the 2xx or OK answers alone, which fast refusals cannot flatter
  */
 public record Result(
     String url,
+    String method,
+    boolean grpc,
     String protocol,
     String startedAt,
     int rate,

@@ -1,6 +1,5 @@
 package dev.checkgate.tools.load;
 
-import static dev.checkgate.tools.load.RequestOptions.require;
 import static dev.checkgate.tools.load.page.Text.format;
 
 import dev.checkgate.tools.load.CapacitySearch.Finding;
@@ -8,10 +7,12 @@ import dev.checkgate.tools.load.CapacitySearch.Step;
 import dev.checkgate.tools.load.CapacitySearch.Verdict;
 import dev.checkgate.tools.load.Result.Slice;
 import dev.checkgate.tools.load.wire.Target;
+import io.netty.handler.codec.http.HttpMethod;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -35,6 +36,12 @@ public final class SizeCommand extends Tool {
 
   /** Latency that grows by 20 ms a second means a rate 2% above what the validator finishes. */
   private static final double MAX_GROWTH_MS_PER_SECOND = 20;
+
+  /** The misses that a lower rate can cure. */
+  private static final Pattern SIGNS_OF_LOAD =
+      Pattern.compile(
+          "(2..|OK) late|no-answer|not-sent"
+              + "|(429|503|504|RESOURCE_EXHAUSTED|UNAVAILABLE|DEADLINE_EXCEEDED).*");
 
   private static final int SLA_MARGIN_MS = 50;
 
@@ -71,11 +78,11 @@ public final class SizeCommand extends Tool {
         "--max-rate must be from 1 to " + LoadCommand.MAX_RATE);
     require(minOnTime > 0 && minOnTime <= 100, "--min-on-time must be above 0 and at most 100");
     require(!timeout.isZero() && !step.isZero(), "--timeout and --step must be above zero");
-    Target target = request.target();
+    Target target = targetOptions.target();
 
     progress("Warming up the generator; the validator gets no checks yet.");
     Finding finding;
-    try (Generator generator = request.connect(target)) {
+    try (Generator generator = targetOptions.connect(target)) {
       progress(format("%8s %9s %9s %9s", "Rate", "On time", "Mean ms", "p99 ms"));
       finding = CapacitySearch.find(maxRate, rate -> attempt(generator, rate));
     }
@@ -85,9 +92,13 @@ public final class SizeCommand extends Tool {
       out()
           .println(
               format(
-                  "No rate held: at %d a second, %.1f%% got a 2xx within %d ms; the commonest miss was '%s'.%n"
-                      + "Check the URL, --body and --header; or allow for it with --timeout or --min-on-time.",
-                  last.rate(), last.onTimePercent(), timeout.toMillis(), last.commonestMiss()));
+                  "No rate held: at %d a second, %.1f%% got %s within %d ms; the commonest miss was '%s'.%n"
+                      + "Check the URL, --method, --body and --header; or allow for it with --timeout or --min-on-time.",
+                  last.rate(),
+                  last.onTimePercent(),
+                  Summary.success(target.request().grpc()),
+                  timeout.toMillis(),
+                  last.commonestMiss()));
       return 1;
     }
     print(target, finding);
@@ -137,7 +148,7 @@ public final class SizeCommand extends Tool {
     if (run.generator().bottleneck()) {
       return Verdict.GENERATOR_BOUND;
     }
-    if (!commonestMiss.matches("2.. late|no-answer|not-sent|(429|503|504).*")) {
+    if (!SIGNS_OF_LOAD.matcher(commonestMiss).matches()) {
       return Verdict.ERRORS;
     }
     return run.onTimePercent() < minOnTime * 0.9 ? Verdict.OVERWHELMED : Verdict.MISSED;
@@ -174,6 +185,13 @@ public final class SizeCommand extends Tool {
                   + ", so the validator may take more than these settings allow.");
     }
     out().println(format("%nSettings for one gateway; divide the last two among several:%n"));
+    HttpMethod method = target.request().method();
+    if (target.request().grpc()) {
+      // A gRPC client cannot be pointed at the default path.
+      out().println("checkgate.path=" + target.url().getRawPath());
+    } else if (!method.equals(HttpMethod.POST)) {
+      out().println("checkgate.methods=" + method);
+    }
     out().println("checkgate.validator.urls=" + target.label());
     out().println("checkgate.validator.timeout=" + timeout.toMillis() + "ms");
     out().println("checkgate.sla=" + (timeout.toMillis() + SLA_MARGIN_MS) + "ms");

@@ -12,7 +12,7 @@ final class Summary {
   private Summary() {}
 
   static String of(Result run) {
-    var text = new StringBuilder(format("%n%s: %s%n%n", run.url(), conditions(run)));
+    var text = new StringBuilder(format("%n%s: %s%n%n", subject(run), conditions(run)));
     text.append(
         format(
             "On time   %,d of %,d (%s) within %.0f ms%n",
@@ -25,6 +25,15 @@ final class Summary {
     table(text, "Backend", run.backends(), run.sent());
     warnings(run).forEach(warning -> text.append(format("%nWARNING: %s%n", warning)));
     return text.toString();
+  }
+
+  static String subject(Result run) {
+    return (run.grpc() ? "gRPC" : run.method()) + " " + run.url();
+  }
+
+  /** The status that counts. */
+  static String success(boolean grpc) {
+    return grpc ? "OK" : "2xx";
   }
 
   static String conditions(Result run) {
@@ -61,13 +70,13 @@ final class Summary {
   private static void table(StringBuilder text, String title, Map<String, Group> rows, long sent) {
     if (!rows.isEmpty()) {
       text.append(
-          format("%n%-32s %10s %8s %9s %9s%n", title, "Checks", "Share", "p50 ms", "p99 ms"));
+          format("%n%-36s %10s %8s %9s %9s%n", title, "Checks", "Share", "p50 ms", "p99 ms"));
     }
     rows.forEach(
         (label, row) ->
             text.append(
                 format(
-                    "%-32s %,10d %7.2f%% %9.1f %9.1f%n",
+                    "%-36s %,10d %7.2f%% %9.1f %9.1f%n",
                     label, row.count(), 100.0 * row.count() / sent, row.p50Ms(), row.p99Ms())));
   }
 }

@@ -2,6 +2,7 @@ package dev.checkgate.tools.load;
 
 import dev.checkgate.tools.load.Ending.Kind;
 import dev.checkgate.tools.load.Result.Group;
+import dev.checkgate.tools.load.wire.Target;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -93,11 +94,13 @@ final class Tally {
     return new Generator.Progress(second, lag.getTotalCount(), all.getTotalCount(), onTime);
   }
 
-  Result result(String url, String protocol) {
+  Result result(Target target, String protocol) {
     long sent = lag.getTotalCount();
     double seconds = (double) sent / plan.rate();
     return new Result(
-        url,
+        target.label(),
+        target.request().method().name(),
+        target.request().grpc(),
         protocol,
         startedAt.toString(),
         plan.rate(),

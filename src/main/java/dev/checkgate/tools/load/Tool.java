@@ -18,7 +18,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** What the two commands share: findings on standard output, progress and errors on the other. */
 abstract class Tool implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
-  @Mixin RequestOptions request = new RequestOptions();
+  @Mixin TargetOptions targetOptions = new TargetOptions();
 
   @Option(names = "--json", paramLabel = "FILE", description = "Write the figures as JSON.")
   private @Nullable File json;
@@ -64,6 +64,12 @@ abstract class Tool implements Callable<Integer> {
     }
   }
 
+  static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new IllegalArgumentException(otherwise);
+    }
+  }
+
   /** Asked before the run, so that a mistyped path does not cost its figures. */
   static void requireWritable(@Nullable File file) {
     if (file != null) {
@@ -72,7 +78,7 @@ abstract class Tool implements Callable<Integer> {
           file.exists()
               ? !file.isDirectory() && file.canWrite()
               : folder.isDirectory() && folder.canWrite();
-      RequestOptions.require(writable, "Cannot write " + file);
+      require(writable, "Cannot write " + file);
     }
   }
 }

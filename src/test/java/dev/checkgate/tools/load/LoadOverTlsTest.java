@@ -70,6 +70,15 @@ class LoadOverTlsTest {
   }
 
   @Test
+  void grpcDoesNotFallBackToHttp1() {
+    Invocation run =
+        loadHttp1("127.0.0.1", "--cacert=" + certificate, "--grpc", "--body=" + certificate);
+
+    assertThat(run.exitCode()).isEqualTo(2);
+    assertThat(run.err()).contains("does not offer HTTP/2");
+  }
+
+  @Test
   void refusesAnUntrustedCertificate() {
     Invocation run = loadHttp1("127.0.0.1");
 
@@ -103,7 +112,7 @@ class LoadOverTlsTest {
       List<String> arguments =
           new ArrayList<>(
               List.of(
-                  "https://" + host + ":" + server.port(),
+                  "https://" + host + ":" + server.port() + "/test.Engine/Check",
                   "--rate=50",
                   "--duration=100ms",
                   "--sla=1m"));

@@ -7,6 +7,8 @@ import dev.checkgate.tools.load.CapacitySearch.Finding;
 import dev.checkgate.tools.load.CapacitySearch.Step;
 import dev.checkgate.tools.load.CapacitySearch.Verdict;
 import dev.checkgate.tools.load.Ending.Kind;
+import dev.checkgate.tools.load.wire.Target;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.PriorityQueue;
@@ -19,6 +21,8 @@ import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 
 class SizeTest {
+  private static final Target TARGET = Target.of(URI.create("h2c://127.0.0.1"), 0);
+
   @ParameterizedTest
   @CsvSource({"20,100,200", "150,100,200", "1000,100,200", "8,4,6", "40,10,90", "300,195,230"})
   void findsTheWorkersOfASimulatedPoolWithin15Percent(int workers, int leastMs, int mostMs)
@@ -115,6 +119,6 @@ class SizeTest {
       tally.issued(due, 0);
       tally.ended(due, 0, done - due, new Ending(Kind.SUCCESS, "200", null));
     }
-    return SizeCommand.judge(tally.result("url", "HTTP/2"), 99);
+    return SizeCommand.judge(tally.result(TARGET, "HTTP/2"), 99);
   }
 }

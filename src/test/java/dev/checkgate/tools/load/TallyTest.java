@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.checkgate.tools.load.Ending.Kind;
 import dev.checkgate.tools.load.Result.Slice;
+import dev.checkgate.tools.load.wire.Target;
+import java.net.URI;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class TallyTest {
   private static final long MS = 1_000_000;
+  private static final Target TARGET = Target.of(URI.create("h2c://127.0.0.1"), 0);
   private static final Ending OK = new Ending(Kind.SUCCESS, "200", null);
 
   private static Tally tally(Duration duration) {
@@ -20,7 +23,7 @@ class TallyTest {
     Tally tally = tally(Duration.ofSeconds(1));
     tally.issued(0, lagMs * MS);
     tally.ended(0, leftAfterMs * MS, 200 * MS, OK);
-    return tally.result("url", "HTTP/2");
+    return tally.result(TARGET, "HTTP/2");
   }
 
   @Test
@@ -31,7 +34,7 @@ class TallyTest {
     tally.ended(900 * MS, 0, 301 * MS, OK);
     tally.ended(1000 * MS, 0, 300 * MS, OK);
 
-    assertThat(tally.result("url", "HTTP/2").timeline())
+    assertThat(tally.result(TARGET, "HTTP/2").timeline())
         .extracting(Slice::onTime, Slice::late, Slice::completed)
         .containsExactly(tuple(0L, 1L, 0L), tuple(1L, 0L, 2L));
   }
@@ -56,7 +59,7 @@ class TallyTest {
       tally.issued(second * 1000 * MS, 0);
       tally.ended(second * 1000 * MS, 0, MS, new Ending(Kind.SUCCESS, "200", "backend-" + second));
     }
-    Result result = tally.result("url", "HTTP/2");
+    Result result = tally.result(TARGET, "HTTP/2");
 
     assertThat(result.backends()).hasSize(51).containsKey("(other)");
     assertThat(result.timeline()).hasSizeLessThanOrEqualTo(600);

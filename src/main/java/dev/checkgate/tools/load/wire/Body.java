@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.StringJoiner;
@@ -13,6 +14,8 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Body {
   private static final int STANDARD_BYTES = 8192;
   private static final int SERIAL_DIGITS = 12;
+  private static final int GRPC_PREFIX_BYTES = 5;
+  private static final byte UNCOMPRESSED = 0;
 
   private final byte[] bytes;
   private final int serialEnd;
@@ -24,12 +27,18 @@ public final class Body {
   }
 
   /** The same bytes for every check. */
-  public static Body of(byte[] bytes) {
+  static Body of(byte[] bytes) {
     return new Body(bytes, 0);
   }
 
+  /** The same length-prefixed gRPC message for every check. */
+  static Body grpcFrame(byte[] message) {
+    var frame = ByteBuffer.allocate(GRPC_PREFIX_BYTES + message.length);
+    return of(frame.put(UNCOMPRESSED).putInt(message.length).put(message).array());
+  }
+
   /** About 8 KB of JSON. Each has its own request_id, so no cache helps. */
-  public static Body standard() {
+  static Body standard() {
     String run = Integer.toHexString(ThreadLocalRandom.current().nextInt());
     String head = "{\"request_id\":\"load-" + run + "-" + "0".repeat(SERIAL_DIGITS);
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);

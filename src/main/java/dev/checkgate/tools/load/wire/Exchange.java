@@ -1,7 +1,9 @@
 package dev.checkgate.tools.load.wire;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.handler.codec.http2.Http2Headers;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,7 @@ public final class Exchange {
   private int status;
   private @Nullable CharSequence degraded;
   private byte[] answer = EMPTY;
+  private @Nullable Http2Headers trailers;
   private @Nullable Failure failure;
   private boolean ended;
 
@@ -57,12 +60,17 @@ public final class Exchange {
     }
   }
 
+  void trailers(Http2Headers trailers) {
+    this.trailers = trailers;
+  }
+
   void end(@Nullable Failure failure) {
     if (!ended) {
       ended = true;
       this.failure = failure;
       onEnd.accept(this);
       answer = EMPTY;
+      trailers = null;
     }
   }
 
@@ -102,6 +110,11 @@ public final class Exchange {
   /** The start of the answer's body. */
   public byte[] answer() {
     return answer;
+  }
+
+  /** A field of the HTTP/2 headers that ended the stream: trailers, or a trailers-only head. */
+  public @Nullable String trailer(String name) {
+    return trailers == null ? null : Objects.toString(trailers.get(name), null);
   }
 
   public @Nullable Failure failure() {

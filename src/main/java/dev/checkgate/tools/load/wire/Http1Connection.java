@@ -1,6 +1,7 @@
 package dev.checkgate.tools.load.wire;
 
 import dev.checkgate.tools.load.wire.Exchange.Failure;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> implements Connection {
   private final Channel channel;
   private final Pool pool;
-  private final Body body;
+  private final HttpMethod method;
+  private final @Nullable Body body;
   private final String path;
   private final HttpHeaders headers;
   private @Nullable Exchange current;
@@ -30,7 +32,8 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
   private Http1Connection(Channel channel, Target target, Pool pool) {
     this.channel = channel;
     this.pool = pool;
-    this.body = target.body();
+    this.method = target.request().method();
+    this.body = target.request().body();
     this.path = target.pathAndQuery();
     this.headers = target.requestHeaders();
   }
@@ -53,9 +56,9 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
     channel.write(
         new DefaultFullHttpRequest(
             HttpVersion.HTTP_1_1,
-            HttpMethod.POST,
+            method,
             path,
-            body.next(channel.alloc()),
+            body == null ? Unpooled.EMPTY_BUFFER : body.next(channel.alloc()),
             headers,
             EmptyHttpHeaders.INSTANCE),
         channel.voidPromise());

@@ -17,12 +17,13 @@ import io.netty.handler.codec.http2.Http2Stream;
 import io.netty.handler.codec.http2.HttpConversionUtil;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
+import org.jspecify.annotations.Nullable;
 
 /** HTTP/2 at the level of frames, which spares a Netty channel for each stream. */
 final class Http2Connection extends Http2EventAdapter implements Connection {
   private final Channel channel;
   private final Pool pool;
-  private final Body body;
+  private final @Nullable Body body;
   private final Http2Headers headers = new DefaultHttp2Headers();
   private final IntObjectMap<Exchange> streams = new IntObjectHashMap<>();
   private final Http2ConnectionHandler codec;
@@ -30,10 +31,10 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
   private Http2Connection(Channel channel, Target target, Pool pool) {
     this.channel = channel;
     this.pool = pool;
-    this.body = target.body();
+    this.body = target.request().body();
     HttpHeaders plain = target.requestHeaders();
     headers
-        .method("POST")
+        .method(target.request().method().asciiName())
         .scheme(target.tls() == null ? "http" : "https")
         .authority(plain.get("host"))
         .path(target.pathAndQuery());
@@ -72,10 +73,12 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
           codec.resetStream(context, id, Http2Error.CANCEL.code(), context.newPromise());
           flush();
         });
-    codec.encoder().writeHeaders(context, id, headers, 0, false, context.newPromise());
-    codec
-        .encoder()
-        .writeData(context, id, body.next(channel.alloc()), 0, true, context.newPromise());
+    codec.encoder().writeHeaders(context, id, headers, 0, body == null, context.newPromise());
+    if (body != null) {
+      codec
+          .encoder()
+          .writeData(context, id, body.next(channel.alloc()), 0, true, context.newPromise());
+    }
   }
 
   @Override
@@ -108,6 +111,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
           HttpResponseStatus.parseLine(head.status()).code(), head.get(Exchange.DEGRADED_HEADER));
     }
     if (last) {
+      exchange.trailers(head);
       exchange.end(null);
     }
   }

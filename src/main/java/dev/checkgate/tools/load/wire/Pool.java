@@ -170,6 +170,8 @@ public final class Pool implements AutoCloseable {
     this.http2 = http2;
     if (http2) {
       Http2Connection.install(channel, target, this);
+    } else if (target.request().grpc()) {
+      lost(channel, new IOException("it does not offer HTTP/2, which gRPC needs"));
     } else {
       Http1Connection.install(channel, target, this);
     }

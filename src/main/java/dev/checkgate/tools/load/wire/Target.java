@@ -1,9 +1,9 @@
 package dev.checkgate.tools.load.wire;
 
 import dev.checkgate.io.HostAndPort;
-import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.ssl.SslContext;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param connections the most to open, or 0 for the protocol's default
  * @param tls present exactly when the scheme is https
  */
-public record Target(
-    URI url, HttpHeaders headers, Body body, int connections, @Nullable SslContext tls) {
+public record Target(URI url, Request request, int connections, @Nullable SslContext tls) {
 
   /** A plain-text target that gets the default check. */
   public static Target of(URI url, int connections) {
-    return new Target(url, EmptyHttpHeaders.INSTANCE, Body.standard(), connections, null);
+    return new Target(
+        url, Request.http(HttpMethod.POST, EmptyHttpHeaders.INSTANCE, null), connections, null);
   }
 
   /** The URL without its query, which may hold a credential. */
@@ -40,13 +40,7 @@ public record Target(
     return url.getRawQuery() == null ? path : path + "?" + url.getRawQuery();
   }
 
-  /** The user's headers, completed with those that every check needs. */
   HttpHeaders requestHeaders() {
-    return new DefaultHttpHeaders()
-        .set("host", url.getRawAuthority())
-        .set("content-type", "application/json")
-        .setAll(headers)
-        .remove("transfer-encoding")
-        .setInt("content-length", body.length());
+    return request.allHeaders(url.getRawAuthority());
   }
 }
