@@ -82,10 +82,7 @@ class MethodsTest {
               assertThat(check.method()).isEqualTo(method);
               assertThat(check.body()).isEmpty();
               assertThat(check.headers().names())
-                  .doesNotContain("content-type", "transfer-encoding");
-              // Reactor Netty states a length of 0 for a stream that ends with its head.
-              assertThat(check.headers().get("content-length"))
-                  .isIn(null, scheme.equals("h2c") ? "0" : null);
+                  .doesNotContain("content-length", "content-type", "transfer-encoding");
             });
   }
 
