@@ -11,6 +11,8 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslContext;
@@ -36,6 +38,7 @@ public final class Pool implements AutoCloseable {
   private final Target target;
   private final EventLoopGroup group;
   private final Bootstrap bootstrap;
+  private final ChannelGroup channels;
   private final Queue<Exchange> waiting = new ArrayDeque<>();
   private final Set<Channel> opening = new HashSet<>();
   private final Set<Channel> open = new HashSet<>();
@@ -47,6 +50,7 @@ public final class Pool implements AutoCloseable {
   private Pool(Target target, InetSocketAddress address) {
     this.target = target;
     this.group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+    this.channels = new DefaultChannelGroup(group.next());
     this.bootstrap =
         new Bootstrap().group(group).channel(NioSocketChannel.class).remoteAddress(address);
   }
@@ -128,6 +132,7 @@ public final class Pool implements AutoCloseable {
             lost(channel, connected.cause());
             return;
           }
+          channels.add(channel);
           channel
               .closeFuture()
               .addListener(
@@ -222,6 +227,8 @@ public final class Pool implements AutoCloseable {
 
   @Override
   public void close() {
+    // A loop that is shut down while it runs a task may leave its channels open.
+    channels.close().awaitUninterruptibly();
     group.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 }
