@@ -3,18 +3,16 @@ package dev.checkgate.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.checkgate.protocol.Grpc;
+import dev.checkgate.protocol.PlainHttp;
 import dev.checkgate.transport.ValidatorUrl;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** One kind of request that a route can expect, for the warm-up to send. */
 record WarmUpRequest(HttpMethod method, String path, boolean grpc, byte[] body) {
   private static final int USUAL_BYTES = 8000;
-  private static final Set<HttpMethod> WITH_BODY =
-      Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
 
   /** A gRPC method's path is /package.Service/Method. */
   private static final Pattern GRPC_PATH =
@@ -28,7 +26,8 @@ record WarmUpRequest(HttpMethod method, String path, boolean grpc, byte[] body) 
     List<WarmUpRequest> requests = new ArrayList<>();
     for (HttpMethod method : route.methods().listed()) {
       requests.add(
-          new WarmUpRequest(method, path, false, WITH_BODY.contains(method) ? json : new byte[0]));
+          new WarmUpRequest(
+              method, path, false, PlainHttp.expectsBody(method) ? json : new byte[0]));
     }
     if (route.methods().allow(HttpMethod.POST)
         && GRPC_PATH.matcher(route.path().toString()).matches()

@@ -10,6 +10,7 @@ import dev.checkgate.check.Reason;
 import dev.checkgate.check.Response;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
 import java.io.ByteArrayOutputStream;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,6 +30,13 @@ public final class PlainHttp implements Protocol {
   private final Map<Outcome.Refused, Response> rendered = new ConcurrentHashMap<>();
 
   private PlainHttp() {}
+
+  /** Such a method states its length even if that is zero. Any other then says nothing. */
+  public static boolean expectsBody(HttpMethod method) {
+    return method.equals(HttpMethod.POST)
+        || method.equals(HttpMethod.PUT)
+        || method.equals(HttpMethod.PATCH);
+  }
 
   @Override
   public Health classify(Response answer) {

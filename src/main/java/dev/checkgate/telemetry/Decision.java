@@ -6,6 +6,7 @@ import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.protocol.Grpc;
+import dev.checkgate.protocol.GrpcStatus;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -70,7 +71,7 @@ record Decision(
         sent == null ? null : sent.status(),
         sent == null || !Grpc.isSpokenBy(call)
             ? null
-            : Grpc.statusOf(sent.headers(), sent.trailers()),
+            : GrpcStatus.in(sent.headers(), sent.trailers()).code(),
         timeline.lastValidator(),
         call.deadline().elapsed(),
         timeline.queueNanos(),

@@ -5,7 +5,8 @@ import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.RefusedException;
-import dev.checkgate.protocol.Grpc;
+import dev.checkgate.protocol.GrpcStatus;
+import dev.checkgate.protocol.PlainHttp;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -18,7 +19,6 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpVersion;
 import java.net.URI;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -41,9 +41,6 @@ import reactor.util.context.Context;
  * the connection's loop. Headers stay in Netty's type, because Spring's would copy them four times.
  */
 final class ClientExchange extends AbstractClientHttpRequest {
-  /** These say that they have no body with a Content-Length of zero. The others say nothing. */
-  private static final Set<HttpMethod> USUALLY_WITH_BODY =
-      Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
 
   private final HttpMethod method;
   private final URI uri;
@@ -85,16 +82,17 @@ final class ClientExchange extends AbstractClientHttpRequest {
 
   /** Sends these end-to-end headers and the body, and adds the framing. */
   void write(HttpHeaders headers, ByteBuf body, boolean asGrpc) {
+    var verb = io.netty.handler.codec.http.HttpMethod.valueOf(method.name());
     grpc = asGrpc;
     headers.set(HOST, uri.getRawAuthority());
     if (grpc) {
       headers.set(HttpHeaderNames.TE, HttpHeaderValues.TRAILERS);
-    } else if (body.isReadable() || USUALLY_WITH_BODY.contains(method)) {
+    } else if (body.isReadable() || PlainHttp.expectsBody(verb)) {
       headers.setInt(CONTENT_LENGTH, body.readableBytes());
     }
     String target =
         uri.getRawQuery() == null ? uri.getRawPath() : uri.getRawPath() + "?" + uri.getRawQuery();
-    var verb = io.netty.handler.codec.http.HttpMethod.valueOf(method.name());
+
     var request =
         new DefaultFullHttpRequest(
             HttpVersion.HTTP_1_1, verb, target, body, headers, EmptyHttpHeaders.INSTANCE);
@@ -112,7 +110,7 @@ final class ClientExchange extends AbstractClientHttpRequest {
 
   /** Whether the whole answer says that the server failed, as a 5xx does. */
   boolean isServerError() {
-    return status >= 500 || (grpc && Grpc.isServerError(Grpc.statusOf(head, trailers)));
+    return status >= 500 || (grpc && GrpcStatus.in(head, trailers).isServerError());
   }
 
   /** Only a gRPC call keeps its trailers. */

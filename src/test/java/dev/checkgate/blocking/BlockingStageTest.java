@@ -11,6 +11,7 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
 import dev.checkgate.protocol.Grpc;
+import dev.checkgate.protocol.GrpcStatus;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.VirtualCalls;
 import java.sql.SQLException;
@@ -86,7 +87,7 @@ class BlockingStageTest {
                     type,
                     Grpc.frame((request.method() + " " + request.path()).getBytes(UTF_8)))));
     Response answer = new BlockingStage(threads, ECHO).check(call).block().responseFor(call);
-    assertThat(Grpc.statusOf(answer.headers(), answer.trailers())).isEqualTo(expected);
+    assertThat(GrpcStatus.in(answer.headers(), answer.trailers()).code()).isEqualTo(expected);
     assertThat(answer.body())
         .isEqualTo(expected == 0 ? Grpc.frame("POST /check".getBytes(UTF_8)) : new byte[0]);
   }

@@ -2,7 +2,6 @@ package dev.checkgate.server;
 
 import static dev.checkgate.support.TestGateway.HTTP1;
 import static dev.checkgate.support.TestGateway.assertProblem;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,7 +10,6 @@ import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.StubValidator.Received;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.Wire;
-import java.net.Socket;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
@@ -74,18 +72,13 @@ class RoutesTest {
   @ValueSource(strings = {"http", "h2c"})
   void aHeadKeepsALengthOverTheLimitAndBothConnectionsGoOn(String scheme) throws Exception {
     try (var gateway = anyApi(scheme, "HEAD,GET");
-        var caller = new Socket("127.0.0.1", gateway.port())) {
-      caller.getOutputStream().write("HEAD /policy/a HTTP/1.1\r\nHost: g\r\n\r\n".getBytes(UTF_8));
+        var caller = Wire.to(gateway.port())) {
+      caller.send("HEAD /policy/a HTTP/1.1\nHost: g\n\n");
       validator.next().answer(200, "", "content-length", "5000000");
-      int first = caller.getInputStream().read();
-      caller
-          .getOutputStream()
-          .write("GET /policy/b HTTP/1.1\r\nHost: g\r\nConnection: close\r\n\r\n".getBytes(UTF_8));
+      assertThat(caller.head()).startsWith("HTTP/1.1 200").contains("content-length: 5000000");
+      caller.send("GET /policy/b HTTP/1.1\nHost: g\nConnection: close\n\n");
       validator.next().answer(201, "second");
-      assertThat((char) first + new String(caller.getInputStream().readAllBytes(), UTF_8))
-          .startsWith("HTTP/1.1 200")
-          .contains("content-length: 5000000\r\n", "\r\n\r\nHTTP/1.1 201")
-          .endsWith("second");
+      assertThat(caller.untilClosed()).startsWith("HTTP/1.1 201").endsWith("second");
       assertThat(validator.connections()).isOne();
     }
   }
@@ -93,10 +86,10 @@ class RoutesTest {
   @Test
   void aHeadWithoutALengthGainsNeitherALengthNorChunks() throws Exception {
     try (var gateway = anyApi("http", "HEAD");
-        var caller = new Socket("127.0.0.1", gateway.port())) {
-      caller.getOutputStream().write("HEAD /policy HTTP/1.1\r\nHost: g\r\n\r\n".getBytes(UTF_8));
+        var caller = Wire.to(gateway.port())) {
+      caller.send("HEAD /policy HTTP/1.1\nHost: g\n\n");
       validator.next().answer(200, "");
-      assertThat(new String(caller.getInputStream().readAllBytes(), UTF_8))
+      assertThat(caller.untilClosed())
           .startsWith("HTTP/1.1 200")
           .doesNotContain("content-length", "chunked")
           .endsWith("\r\n\r\n");
@@ -143,11 +136,11 @@ class RoutesTest {
   void healthzAndTunnelsStayOutOfARouteThatTakesEverything() throws Exception {
     try (var gateway =
             new TestGateway("path=/**", "methods=*", "validator.urls=" + validator.url("http"));
-        var caller = new Socket("127.0.0.1", gateway.port())) {
+        var caller = Wire.to(gateway.port())) {
       assertThat(gateway.get("/healthz").body()).isEqualTo("ok");
       assertProblem(send(gateway, "POST", "/healthz", "").join(), 404, "not-found");
-      caller.getOutputStream().write("connect /x HTTP/1.0\r\n\r\n".getBytes(UTF_8));
-      assertThat(new String(caller.getInputStream().readAllBytes(), UTF_8)).contains(" 405 ");
+      caller.send("connect /x HTTP/1.0\n\n");
+      assertThat(caller.untilClosed()).contains(" 405 ");
       assertThat(validator.received()).isZero();
     }
   }

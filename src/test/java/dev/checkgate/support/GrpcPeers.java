@@ -81,7 +81,8 @@ public final class GrpcPeers implements AutoCloseable {
 
   public ManagedChannel clientOf(int port) {
     channels.add(
-        NettyChannelBuilder.forAddress(new InetSocketAddress("127.0.0.1", port))
+        NettyChannelBuilder.forAddress(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
             .usePlaintext()
             .build());
     return channels.get(channels.size() - 1);

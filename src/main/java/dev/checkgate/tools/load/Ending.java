@@ -1,5 +1,6 @@
 package dev.checkgate.tools.load;
 
+import dev.checkgate.protocol.GrpcStatus;
 import dev.checkgate.tools.load.wire.Exchange;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -65,7 +66,7 @@ record Ending(Kind kind, String label, @Nullable String backend) {
     String proxy = exchange.trailer("proxy-status");
     String message = exchange.trailer("grpc-message");
     return proxy != null && proxy.startsWith("checkgate;") && message != null
-        ? printable(message)
+        ? printable(message.split(":", 2)[0])
         : null;
   }
 

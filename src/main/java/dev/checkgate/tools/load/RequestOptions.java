@@ -2,6 +2,7 @@ package dev.checkgate.tools.load;
 
 import static dev.checkgate.tools.load.Tool.require;
 
+import dev.checkgate.protocol.Grpc;
 import dev.checkgate.tools.load.wire.Request;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -57,8 +58,7 @@ final class RequestOptions {
     HttpHeaders parsed = parsedHeaders();
     // Every failed call would count as a 200.
     require(
-        !parsed.get("content-type", "").matches("application/grpc([+;].*)?"),
-        "A gRPC call needs --grpc, and a --body without the 5-byte frame");
+        !Grpc.isNamedIn(parsed), "A gRPC call needs --grpc, and a --body without the 5-byte frame");
     return Request.http(HttpMethod.valueOf(method), parsed, body == null ? null : read(body));
   }
 

@@ -2,6 +2,8 @@ package dev.checkgate.tools.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.protocol.GrpcStatus;
+import dev.checkgate.support.TestGateway;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
@@ -108,6 +110,20 @@ class GrpcTest {
               assertThat(call.message()).isEqualTo(bytes);
               assertThat(call.metadata().get(key("x-tenant"))).isEqualTo("blue");
             });
+  }
+
+  @Test
+  void throughTheGatewayItNamesTheReasonOfEachRefusal() {
+    try (var gateway =
+        new TestGateway(
+            "path=/" + METHOD,
+            "validator.urls=" + url().replaceFirst("^\\w+", "h2c"),
+            "rate-limit.per-second=1")) {
+      Invocation run = load("h2c://127.0.0.1:" + gateway.port() + "/" + METHOD);
+      assertThat(run.out())
+          .contains("OK on time", "RESOURCE_EXHAUSTED rate-limited")
+          .doesNotContain("over its rate limit");
+    }
   }
 
   @ParameterizedTest

@@ -2,9 +2,9 @@ package dev.checkgate.tools.load.wire;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.checkgate.protocol.Grpc;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.StringJoiner;
@@ -14,8 +14,6 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Body {
   private static final int STANDARD_BYTES = 8192;
   private static final int SERIAL_DIGITS = 12;
-  private static final int GRPC_PREFIX_BYTES = 5;
-  private static final byte UNCOMPRESSED = 0;
 
   private final byte[] bytes;
   private final int serialEnd;
@@ -33,8 +31,7 @@ public final class Body {
 
   /** The same length-prefixed gRPC message for every check. */
   static Body grpcFrame(byte[] message) {
-    var frame = ByteBuffer.allocate(GRPC_PREFIX_BYTES + message.length);
-    return of(frame.put(UNCOMPRESSED).putInt(message.length).put(message).array());
+    return of(Grpc.frame(message));
   }
 
   /** About 8 KB of JSON. Each has its own request_id, so no cache helps. */

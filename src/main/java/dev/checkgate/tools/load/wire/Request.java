@@ -1,10 +1,11 @@
 package dev.checkgate.tools.load.wire;
 
+import dev.checkgate.protocol.Grpc;
+import dev.checkgate.protocol.PlainHttp;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param grpc a unary gRPC call, whose body is already framed
  */
 public record Request(HttpMethod method, HttpHeaders headers, @Nullable Body body, boolean grpc) {
-  private static final Set<HttpMethod> EXPECT_A_BODY =
-      Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
 
   /** Without {@code bytes}, it has the standard body if its method expects one. */
   public static Request http(HttpMethod method, HttpHeaders headers, byte @Nullable [] bytes) {
@@ -23,7 +22,7 @@ public record Request(HttpMethod method, HttpHeaders headers, @Nullable Body bod
       return new Request(method, headers, Body.of(bytes), false);
     }
     return new Request(
-        method, headers, EXPECT_A_BODY.contains(method) ? Body.standard() : null, false);
+        method, headers, PlainHttp.expectsBody(method) ? Body.standard() : null, false);
   }
 
   public static Request grpc(HttpHeaders metadata, byte[] message) {
@@ -42,7 +41,7 @@ public record Request(HttpMethod method, HttpHeaders headers, @Nullable Body bod
   HttpHeaders allHeaders(String host) {
     HttpHeaders all = new DefaultHttpHeaders().set("host", host);
     if (grpc) {
-      all.set("content-type", "application/grpc").set("te", "trailers");
+      all.set("content-type", Grpc.TYPE).set("te", "trailers");
     } else if (body != null) {
       all.set("content-type", "application/json");
     }
