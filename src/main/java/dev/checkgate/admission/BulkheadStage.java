@@ -15,7 +15,8 @@ import reactor.core.publisher.Mono;
 
 /**
  * Takes a check through Resilience4j's bulkhead operator. If that refuses, the check waits briefly
- * and tries again. What happens to the checks inside teaches the limit.
+ * and tries again. It also waits its turn while checks of other callers or priorities do. What
+ * happens to the checks inside teaches the limit.
  */
 public final class BulkheadStage implements Checker {
   private final Permits permits;
@@ -44,17 +45,21 @@ public final class BulkheadStage implements Checker {
     return Mono.defer(
         () -> {
           long now = call.deadline().now();
-          return now < scarceUntil && isHopeless(call.deadline())
-              ? Mono.just(Cause.SHORT_DEADLINE.refusal())
+          if (now < scarceUntil && isHopeless(call.deadline())) {
+            return Mono.just(Cause.SHORT_DEADLINE.refusal());
+          }
+          return queue.hasOthersThan(call.standing())
+              ? waitForPermit(call, now + maxWaitNanos, false)
               : tryBulkhead(call, now + maxWaitNanos, false);
         });
   }
 
   private Mono<Outcome> tryBulkhead(Call call, long waitUntil, boolean woken) {
-    permits.withholdSurplus();
-    return Mono.defer(() -> withPermit(call))
-        .transform(permits.operator())
-        .doFinally(signal -> queue.wakeNext())
+    if (!woken) {
+      permits.withholdSurplus();
+    }
+    return queue
+        .withPermit(Mono.defer(() -> withPermit(call)))
         .onErrorResume(BulkheadFullException.class, full -> waitForPermit(call, waitUntil, woken));
   }
 
@@ -62,7 +67,7 @@ public final class BulkheadStage implements Checker {
     Ticket ticket = permits.begin(call.deadline());
     queue.wakeNext(); // More than one permit may have come free.
     return Outcomes.whenEnded(
-        Mono.defer(() -> next.check(call)),
+        queue.charging(call, Mono.defer(() -> next.check(call))),
         outcome -> permits.end(ticket, healthOf(outcome), call.deadline().now()));
   }
 
@@ -75,14 +80,14 @@ public final class BulkheadStage implements Checker {
     scarceUntil = now + deadline.slaNanos();
     permits.reached(now);
     // That lifts a limit which has long been unused.
-    if (permits.hasFree()) {
+    if (permits.hasFree() && (woken || !queue.hasOthersThan(call.standing()))) {
       return tryBulkhead(call, waitUntil, woken);
     }
     long nanos = Math.min(waitUntil - now, spareNanos(deadline));
     return nanos <= 0
         ? refuse()
         : queue
-            .await(call, nanos, woken)
+            .await(call, nanos, maxWaitNanos, woken)
             .flatMap(free -> free ? tryBulkhead(call, waitUntil, true) : refuse());
   }
 

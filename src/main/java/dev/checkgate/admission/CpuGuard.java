@@ -15,32 +15,40 @@ import reactor.core.scheduler.Scheduler;
  *
  * <p>A loop may be behind for one whole SLA before anything is refused, which rides out a pause or
  * a burst. While refusals go on it may be behind for a sixth of that, which keeps the backlog
- * short.
+ * short. Checks that rank ahead of the usual are then given longer, so a flood is refused first.
  */
 public final class CpuGuard implements Checker {
   private static final Mono<Outcome> BEHIND = Mono.just(Cause.CPU.refusal());
 
   private final ToLongFunction<Scheduler> behindNanos;
+  private final Precedence precedence;
   private final Checker next;
   private volatile long strictUntil = Long.MIN_VALUE;
 
-  public CpuGuard(ToLongFunction<Scheduler> behindNanos, Checker next) {
+  public CpuGuard(ToLongFunction<Scheduler> behindNanos, Precedence precedence, Checker next) {
+    this.precedence = precedence;
     this.behindNanos = behindNanos;
     this.next = next;
   }
 
   @Override
   public Mono<Outcome> check(Call call) {
-    return Mono.defer(() -> keepsUp(call.deadline()) ? next.check(call) : BEHIND);
+    return Mono.defer(() -> keepsUp(call) ? next.check(call) : BEHIND);
   }
 
-  private boolean keepsUp(Deadline deadline) {
+  private boolean keepsUp(Call call) {
+    Deadline deadline = call.deadline();
     long now = deadline.startedAt();
-    long tolerated = now < strictUntil ? deadline.slaNanos() / 6 : deadline.slaNanos();
-    if (behindNanos.applyAsLong(deadline.loop()) <= tolerated) {
+    double tolerated = now < strictUntil ? strictShare(call) : 1;
+    if (behindNanos.applyAsLong(deadline.loop()) <= Math.round(tolerated * deadline.slaNanos())) {
       return true;
     }
     strictUntil = now + deadline.slaNanos();
     return false;
+  }
+
+  /** A sixth of the SLA for a usual check, all of it one class ahead, and a twelfth at least. */
+  private double strictShare(Call call) {
+    return Math.max(1.0 / 12, Math.min(1, Math.pow(6, precedence.ahead(call.standing()) - 1)));
   }
 }

@@ -31,7 +31,7 @@ public final class Permits {
   private volatile int withheld;
   private volatile boolean exhausted;
   private volatile long neededNanos;
-  private double meanNanos;
+  private volatile double meanNanos;
   private double deviationNanos;
 
   /**
@@ -104,6 +104,17 @@ public final class Permits {
     }
   }
 
+  /**
+   * Frees one permit beyond the limit, though not beyond the ceiling, for a check to take at once.
+   */
+  synchronized void lend() {
+    int held = withheld;
+    if (held > 0) {
+      withheld = held - 1;
+      bulkhead.releasePermission();
+    }
+  }
+
   boolean hasFree() {
     withholdSurplus();
     return available() > 0;
@@ -112,6 +123,11 @@ public final class Permits {
   /** The time in which most answers have lately come; zero before the first. */
   long neededNanos() {
     return neededNanos;
+  }
+
+  /** About how many permits come free in this time while all are in use; infinite until known. */
+  double releasesIn(long nanos) {
+    return (double) limit * nanos / meanNanos;
   }
 
   /** Notes that the bulkhead refused a check. */
@@ -133,7 +149,8 @@ public final class Permits {
   public synchronized void end(Ticket ticket, Health health, long now) {
     if (health == Health.HEALTHY) {
       double nanos = 1e9 * (seconds(now) - ticket.sentAt);
-      meanNanos += (meanNanos == 0 ? 1 : WEIGHT) * (nanos - meanNanos);
+      double mean = meanNanos;
+      meanNanos = mean + (mean == 0 ? 1 : WEIGHT) * (nanos - mean);
       deviationNanos += WEIGHT * (Math.abs(nanos - meanNanos) - deviationNanos);
       // Capped, so that checks can still wait briefly for a slow validator.
       neededNanos = (long) Math.min(meanNanos + 1.5 * deviationNanos, 0.9 * longestHoldNanos);
@@ -166,7 +183,7 @@ public final class Permits {
     }
   }
 
-  private int available() {
+  int available() {
     return bulkhead.getMetrics().getAvailableConcurrentCalls();
   }
 }

@@ -4,28 +4,49 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
-import io.github.resilience4j.ratelimiter.RateLimiter;
 import io.github.resilience4j.ratelimiter.RequestNotPermitted;
 import io.github.resilience4j.reactor.ratelimiter.operator.RateLimiterOperator;
 import reactor.core.publisher.Mono;
 
-/** Refuses, at once, the checks beyond a number a second. */
+/**
+ * Refuses, at once, the checks beyond a number a second. The further behind a check ranks, the more
+ * of the bucket it must leave to others. That costs a flood some of its burst, and none of its
+ * rate.
+ */
 public final class RateLimit implements Checker {
   private static final Outcome REFUSED = Cause.RATE_LIMIT.refusal();
 
+  /** The share of the bucket that the last in rank must leave. */
+  private static final double RESERVE = 0.6;
+
+  private final TokenBucket bucket;
+  private final Precedence precedence;
   private final RateLimiterOperator<Outcome> operator;
   private final Checker next;
 
-  /** The limiter must never wait for a permit. */
-  public RateLimit(RateLimiter limiter, Checker next) {
-    this.operator = RateLimiterOperator.of(limiter);
+  public RateLimit(TokenBucket bucket, Precedence precedence, Checker next) {
+    this.bucket = bucket;
+    this.precedence = precedence;
+    this.operator = RateLimiterOperator.of(bucket);
     this.next = next;
   }
 
   @Override
   public Mono<Outcome> check(Call call) {
-    return Mono.defer(() -> next.check(call))
-        .transform(operator)
-        .onErrorReturn(RequestNotPermitted.class, REFUSED);
+    Mono<Outcome> limited =
+        Mono.defer(
+                () -> {
+                  precedence.admitted(call.standing());
+                  return next.check(call);
+                })
+            .transform(operator)
+            .onErrorReturn(RequestNotPermitted.class, REFUSED);
+    return precedence.equals(Precedence.NONE)
+        ? limited
+        : Mono.defer(
+            () ->
+                bucket.hasMoreThan(RESERVE * precedence.behind(call.standing()))
+                    ? limited
+                    : Mono.just(REFUSED));
   }
 }

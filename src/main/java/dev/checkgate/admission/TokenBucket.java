@@ -21,6 +21,7 @@ public class TokenBucket extends AtomicRateLimiter {
           .build();
 
   private final AtomicLong window;
+  private int capacity;
   private int held;
   private int requests;
 
@@ -32,6 +33,7 @@ public class TokenBucket extends AtomicRateLimiter {
   private TokenBucket(int permits, AtomicLong window) {
     super("checks", RateLimiterConfig.from(CONFIG).limitForPeriod(permits).build(), window::get);
     this.window = window;
+    this.capacity = permits;
     this.held = permits;
   }
 
@@ -42,15 +44,14 @@ public class TokenBucket extends AtomicRateLimiter {
       private double due;
 
       @Override
-      public synchronized long reservePermission(int permits) {
+      void refillFor(int wanted) {
         long now = nanoClock.getAsLong();
         due = Math.min(burst - held(), due + (now - refilledAt) / 1e9 * perSecond);
         refilledAt = now;
         // What is due counts against the burst, so it can wait until the bucket has run out.
-        if (held() < permits) {
+        if (held() < wanted) {
           due -= add((int) due, burst);
         }
-        return super.reservePermission(permits);
       }
     };
   }
@@ -58,14 +59,27 @@ public class TokenBucket extends AtomicRateLimiter {
   // The limiter parks a thread that loses a race, so the loops take turns.
   @Override
   public synchronized long reservePermission(int permits) {
+    refillFor(permits);
     requests += permits;
     long wait = super.reservePermission(permits);
     held -= wait == 0 ? permits : 0;
     return wait;
   }
 
+  /** Whether it has a permit beyond this share of its capacity. A no counts as a request. */
+  synchronized boolean hasMoreThan(double share) {
+    int reserve = (int) Math.min(capacity - 1, Math.ceil(share * capacity));
+    refillFor(reserve + 1);
+    requests += held > reserve ? 0 : 1;
+    return held > reserve;
+  }
+
+  /** Called under the lock, before permits are looked for. */
+  void refillFor(int wanted) {}
+
   /** Adds permits, keeps no more than {@code most}, and returns how many more it now holds. */
   public synchronized int add(int permits, int most) {
+    capacity = most;
     int before = held;
     held = (int) Math.min((long) before + permits, most);
     if (held != before) {

@@ -3,8 +3,12 @@ package dev.checkgate.admission;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Outcomes;
+import dev.checkgate.check.Standing;
 import dev.checkgate.check.Timeline;
-import java.util.ArrayDeque;
+import io.github.resilience4j.bulkhead.BulkheadFullException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -13,22 +17,26 @@ import reactor.core.publisher.MonoSink;
 import reactor.core.scheduler.Scheduler;
 
 /**
- * The checks that the bulkhead refused and that wait to try again. They hold no thread.
- *
- * <p>A burst is served in order. Once checks wait in vain, the newest goes first: not all can be
- * served, and it has the most time left.
+ * The checks that the bulkhead refused and that wait to try again. They hold no thread. {@link
+ * FairQueue} decides their order, and this class adds the lock, the timers and the waking.
  */
 public final class WaitQueue {
   private static final int LEAST_CAPACITY = 1000;
 
+  /** Permits come free unevenly, so this many more may wait than the mean rate would serve. */
+  private static final int SLACK = 8;
+
   private final Permits permits;
   private final int capacity;
+  private final FairQueue<Waiter> order = new FairQueue<>();
 
-  /** Oldest first. */
-  private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+  /** The checks that have been told of a free permit, and have not yet tried for it. */
+  private int woken;
 
-  private volatile int size;
-  private volatile boolean newestFirst;
+  // Copies of its state, so that a check takes no lock while nothing waits.
+  private volatile int waiting;
+  private volatile int pending;
+  private volatile boolean overloaded;
 
   public WaitQueue(Permits permits) {
     this.permits = permits;
@@ -36,105 +44,164 @@ public final class WaitQueue {
   }
 
   public int size() {
-    return size;
+    return waiting;
+  }
+
+  /** Runs a call under a permit that no check is waiting for. Completes empty if there is none. */
+  public Mono<Outcome> withSparePermit(Mono<Outcome> call) {
+    return Mono.defer(() -> pending == 0 && permits.hasFree() ? withPermit(call) : Mono.empty())
+        .onErrorComplete(BulkheadFullException.class);
+  }
+
+  /** Fails with a {@link BulkheadFullException} if Resilience4j's operator has no permit. */
+  Mono<Outcome> withPermit(Mono<Outcome> call) {
+    return call.transform(permits.operator()).doFinally(signal -> wakeNext());
+  }
+
+  /** Whether a new check that took a free permit might take it out of its turn. */
+  boolean hasOthersThan(Standing standing) {
+    if (pending == 0) {
+      return false;
+    }
+    synchronized (this) {
+      return order.hasOthersThan(standing);
+    }
+  }
+
+  /** Charges a named caller for the time that this call holds its permit. */
+  Mono<Outcome> charging(Call call, Mono<Outcome> withPermit) {
+    if (call.standing().caller() == null) {
+      return withPermit;
+    }
+    long since = call.deadline().now();
+    FairQueue<Waiter>.Hold hold;
+    synchronized (this) {
+      hold = order.hold(call.standing());
+    }
+    return Outcomes.whenEnded(
+        withPermit,
+        outcome -> {
+          synchronized (this) {
+            order.release(hold, (call.deadline().now() - since) / 1e9);
+          }
+        });
   }
 
   /**
-   * Emits true when a permit has come free, or false when the time is up or the queue is full.
+   * Emits true when a permit has come free, or false when the time is up or the check has no
+   * chance. The subscriber must try for the permit at once.
    *
-   * @param again whether the check was woken before and lost the permit; it then keeps its turn
+   * @param maxWaitNanos the longest that any check waits
+   * @param again whether the check was woken before and lost the permit
    */
-  Mono<Boolean> await(Call call, long nanos, boolean again) {
+  Mono<Boolean> await(Call call, long nanos, long maxWaitNanos, boolean again) {
     return Mono.create(
         sink -> {
           var waiter = new Waiter(call.deadline().loop(), sink);
-          if (!add(waiter, again)) {
-            sink.success(false);
+          Waiter last = waiter.enter(call.standing(), again, maxWaitNanos);
+          if (waiter.equals(last)) {
+            waiter.end(false);
             return;
           }
           waiter.start(nanos, Timeline.of(sink.contextView(), call).beginWait());
+          if (last != null) {
+            last.loop.schedule(() -> last.end(false));
+          }
           wakeNext(); // A permit may have come free on another loop just now.
         });
   }
 
   /** If a permit is free, lets the next check try for it, on that check's own loop. */
   void wakeNext() {
-    if (size == 0) {
-      if (newestFirst && permits.hasFree()) {
-        newestFirst = false;
-      }
-    } else if (permits.hasFree()) {
+    if ((waiting > 0 || overloaded) && permits.hasFree()) {
       Waiter next = poll();
       if (next != null) {
-        next.loop.schedule(next::wake);
+        next.loop.schedule(() -> next.end(true));
       }
     }
-  }
-
-  private synchronized boolean add(Waiter waiter, boolean again) {
-    if (waiters.size() >= capacity) {
-      return false;
-    }
-    if (again && !newestFirst) {
-      waiters.addFirst(waiter);
-    } else {
-      waiters.addLast(waiter);
-    }
-    size = waiters.size();
-    return true;
   }
 
   private synchronized @Nullable Waiter poll() {
-    Waiter next = newestFirst ? waiters.pollLast() : waiters.pollFirst();
-    size = waiters.size();
+    // One that is already on its way must not lose its permit to a later one.
+    if (permits.available() <= woken) {
+      return null;
+    }
+    Waiter next = order.pollFirst();
+    if (next == null) {
+      order.endOverload();
+    } else {
+      woken++;
+    }
+    publish();
     return next;
   }
 
-  private synchronized boolean remove(Waiter waiter) {
-    boolean removed = waiters.remove(waiter);
-    size = waiters.size();
-    return removed;
+  private void publish() {
+    waiting = order.waiting();
+    pending = order.pending();
+    overloaded = order.isOverloaded();
   }
 
   /** One check's wait. Its methods run on the check's loop. */
   private final class Waiter {
     private final Scheduler loop;
     private final MonoSink<Boolean> sink;
+    private FairQueue<Waiter>.@Nullable Lane lane;
     private Disposable cleanUp = Disposables.disposed();
-    private boolean cancelled;
 
     Waiter(Scheduler loop, MonoSink<Boolean> sink) {
       this.loop = loop;
       this.sink = sink;
     }
 
+    /** Returns the check that must make room, which may be this one. */
+    @Nullable Waiter enter(Standing standing, boolean again, long maxWaitNanos) {
+      synchronized (WaitQueue.this) {
+        lane = order.enter(standing, this, again);
+        // Under overload, a check behind more than one wait can serve would wait in vain.
+        double room = order.isOverloaded() ? permits.releasesIn(maxWaitNanos) + SLACK : capacity;
+        Waiter last = order.waiting() > Math.min(room, capacity) ? order.pollLast() : null;
+        publish();
+        return last;
+      }
+    }
+
     void start(long nanos, Timeline.Span span) {
-      cleanUp = Disposables.composite(loop.schedule(this::expire, nanos, NANOSECONDS), span::end);
-      sink.onCancel(this::cancel);
+      cleanUp =
+          Disposables.composite(loop.schedule(() -> giveUp(true), nanos, NANOSECONDS), span::end);
+      sink.onCancel(() -> giveUp(false));
     }
 
-    void wake() {
-      cleanUp.dispose();
-      if (cancelled) {
-        wakeNext();
-      } else {
-        sink.success(true);
+    private void giveUp(boolean inVain) {
+      boolean lent;
+      synchronized (WaitQueue.this) {
+        // If it is no longer queued, its end is already scheduled.
+        if (!order.remove(Objects.requireNonNull(lane), this)) {
+          return;
+        }
+        lent = inVain && order.tryBorrow(lane, permits.limit() / 2 + 1);
+        if (lent) {
+          woken++;
+        } else if (inVain) {
+          order.noteRefusal(lane);
+        }
       }
-    }
-
-    private void expire() {
-      // If it is no longer queued, it is about to be woken.
-      if (remove(this)) {
-        newestFirst = true;
-        cleanUp.dispose();
-        sink.success(false);
+      if (lent) {
+        permits.lend();
       }
+      end(lent);
     }
 
-    private void cancel() {
-      cancelled = true;
-      remove(this);
+    /** Runs once, after the check has been taken out of the order. A cancelled sink ignores it. */
+    void end(boolean itsTurn) {
       cleanUp.dispose();
+      sink.success(itsTurn);
+      synchronized (WaitQueue.this) {
+        order.leave(Objects.requireNonNull(lane));
+        woken -= itsTurn ? 1 : 0;
+        publish();
+      }
+      wakeNext();
     }
   }
 }

@@ -9,15 +9,16 @@ package dev.checkgate.check;
 public record Call(
     String route,
     Request request,
+    Standing standing,
     Protocol protocol,
     Deadline deadline,
     MemoryBudget.Account memory) {
 
   public Call with(Deadline changed) {
-    return new Call(route, request, protocol, changed, memory);
+    return new Call(route, request, standing, protocol, changed, memory);
   }
 
   public Call with(Request changed) {
-    return new Call(route, changed, protocol, deadline, memory);
+    return new Call(route, changed, standing, protocol, deadline, memory);
   }
 }

@@ -131,6 +131,11 @@ public enum Cause {
     return reason;
   }
 
+  /** Whether the check was refused so that others can be served. */
+  public boolean shedsLoad() {
+    return reason == OVERLOADED || reason == RATE_LIMITED;
+  }
+
   public Party party() {
     return party;
   }

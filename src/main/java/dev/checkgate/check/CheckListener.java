@@ -12,4 +12,11 @@ public interface CheckListener {
    * @param outcome null if the caller left after the upload and before there was one
    */
   void ended(Call call, @Nullable Outcome outcome, Timeline timeline);
+
+  default CheckListener and(CheckListener other) {
+    return (call, outcome, timeline) -> {
+      ended(call, outcome, timeline);
+      other.ended(call, outcome, timeline);
+    };
+  }
 }

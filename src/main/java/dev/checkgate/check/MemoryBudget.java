@@ -17,16 +17,16 @@ public final class MemoryBudget {
   }
 
   public Account open() {
-    return new Account(null);
+    return new Account(null, 0);
   }
 
   /**
-   * Opens accounts for one route of several. While they hold over a quarter of the budget, they may
-   * not use its last quarter, which is thus left to the other routes.
+   * Opens accounts for one of so many routes. While they hold over a quarter of the budget, they
+   * leave its last three eighths to the other routes.
    */
-  public Supplier<Account> share() {
+  public Supplier<Account> share(int routes) {
     var heldByRoute = new AtomicLong();
-    return () -> new Account(heldByRoute);
+    return () -> new Account(heldByRoute, capacity / 2 / routes);
   }
 
   public long held() {
@@ -45,11 +45,13 @@ public final class MemoryBudget {
   /** One check's share of the budget, used on that check's loop. */
   public final class Account {
     private final @Nullable AtomicLong heldByRoute;
+    private final long routesShare;
     private long charged;
     private boolean closed;
     private int keptOpen;
 
-    private Account(@Nullable AtomicLong heldByRoute) {
+    private Account(@Nullable AtomicLong heldByRoute, long routesShare) {
+      this.routesShare = routesShare;
       this.heldByRoute = heldByRoute;
     }
 
@@ -57,10 +59,7 @@ public final class MemoryBudget {
       if (closed && keptOpen == 0) {
         return false;
       }
-      boolean large =
-          charged + bytes > ORDINARY_BYTES
-              || (heldByRoute != null && heldByRoute.get() > capacity / 4);
-      long ceiling = large ? capacity - capacity / 4 : capacity;
+      long ceiling = ceilingFor(bytes);
       long before;
       do {
         before = held.get();
@@ -70,6 +69,18 @@ public final class MemoryBudget {
       } while (!held.compareAndSet(before, before + bytes));
       add(bytes);
       return true;
+    }
+
+    private long ceilingFor(long bytes) {
+      if (heldByRoute != null && heldByRoute.get() > capacity / 4) {
+        return capacity / 8 * 5;
+      }
+      return charged + bytes > ORDINARY_BYTES ? capacity - capacity / 4 : capacity;
+    }
+
+    /** Whether memory is tight, and this check's route is among those that made it so. */
+    public boolean isInTheWay() {
+      return isTight() && (heldByRoute == null || heldByRoute.get() > routesShare);
     }
 
     /** Puts off the effect of closing until the returned action has run, which it must do once. */

@@ -18,6 +18,7 @@ public final class Timeline {
   private final List<Span> waits = new ArrayList<>(0);
   private final List<Span> work = new ArrayList<>(1);
   private @Nullable String lastValidator;
+  private @Nullable String answeredBy;
 
   public Timeline(Scheduler clock) {
     this.clock = clock;
@@ -46,24 +47,32 @@ public final class Timeline {
     return new Span(work);
   }
 
+  public void noteAnswer(Attempt attempt) {
+    answeredBy = attempt.validator();
+  }
+
   public long queueNanos() {
     return sum(waits);
   }
 
-  /** The time in blocking checks and at validators, over all attempts. */
+  /** The time in blocking checks and at validators, over all attempts. An overlap counts once. */
   public long validatorNanos() {
     return sum(work);
   }
 
-  /** Null if no validator was called. */
+  /** The one that answered, or else the last one called. Null if none was. */
   public @Nullable String lastValidator() {
-    return lastValidator;
+    return answeredBy != null ? answeredBy : lastValidator;
   }
 
   private static long sum(List<Span> spans) {
     long total = 0;
+    long countedTo = Long.MIN_VALUE;
     for (int i = 0; i < spans.size(); i++) {
-      total += spans.get(i).nanos();
+      Span span = spans.get(i);
+      long from = Math.max(countedTo, span.startedAt);
+      countedTo = Math.max(from, span.startedAt + span.nanos());
+      total += countedTo - from;
     }
     return total;
   }

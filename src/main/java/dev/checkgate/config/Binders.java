@@ -1,7 +1,6 @@
 package dev.checkgate.config;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
@@ -14,11 +13,11 @@ import org.springframework.core.env.ConfigurableEnvironment;
 final class Binders {
   private Binders() {}
 
-  /** The defaults count only where the environment is silent. */
-  static Binder of(ConfigurableEnvironment environment, ConfigurationPropertySource... defaults) {
-    List<ConfigurationPropertySource> sources = new ArrayList<>();
+  /** The overrides count before the environment. */
+  static Binder of(ConfigurableEnvironment environment, ConfigurationPropertySource... overrides) {
+    List<ConfigurationPropertySource> sources = new ArrayList<>(List.of(overrides));
     ConfigurationPropertySources.get(environment).forEach(sources::add);
-    Collections.addAll(sources, defaults);
+
     var conversions = new ApplicationConversionService();
     conversions.addConverter(new Durations());
     return new Binder(sources, new PropertySourcesPlaceholdersResolver(environment), conversions);

@@ -104,6 +104,12 @@ record Ports(
     }
   }
 
+  boolean asksForCertificates() {
+    return ssl != null
+        && ssl.isEnabled()
+        && Ssl.ClientAuth.map(ssl.getClientAuth(), false, true, true);
+  }
+
   /** Binds a server, and names the key to change if that fails. */
   static <T> T listen(String key, Supplier<T> bind) {
     try {

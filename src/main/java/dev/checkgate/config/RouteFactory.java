@@ -1,6 +1,7 @@
 package dev.checkgate.config;
 
 import dev.checkgate.admission.Permits;
+import dev.checkgate.admission.Precedence;
 import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.blocking.Plugins;
@@ -14,6 +15,7 @@ import dev.checkgate.limit.FixedLimit;
 import dev.checkgate.limit.Limit;
 import dev.checkgate.quota.FleetQuota;
 import dev.checkgate.quota.FleetQuotas;
+import dev.checkgate.route.Classifier;
 import dev.checkgate.route.Fallback;
 import dev.checkgate.route.Route;
 import dev.checkgate.route.Stages;
@@ -62,6 +64,7 @@ record RouteFactory(
     var group = new Group(permits(settings));
     var metrics = new GroupMetrics(settings.name(), group);
     var discovery = new Discovery(group, targets(settings), metrics::membersChanged);
+    Classifier classifier = Objects.requireNonNull(shared.classifiers().get(settings.name()));
     var route =
         new Route(
             settings.name(),
@@ -70,13 +73,15 @@ record RouteFactory(
             properties.sla(),
             properties.timeout(),
             properties.maxBodyBytes(),
-            shared.routes().size() == 1 ? memory::open : memory.share(),
-            stages(properties, group, quota, blocking).assemble());
+            shared.routes().size() == 1 ? memory::open : memory.share(shared.routes().size()),
+            classifier,
+            stages(properties, classifier, group, quota, blocking).assemble());
     return new Parts(route, discovery, metrics, quota, plugins, blocking);
   }
 
   private Stages stages(
       RouteProperties properties,
+      Classifier classifier,
       Group group,
       @Nullable FleetQuota quota,
       @Nullable BlockingRunner blocking) {
@@ -89,11 +94,19 @@ record RouteFactory(
         quota != null
             ? quota.limiter()
             : TokenBucket.refilling(rate.perSecond(), rate.burstOrDefault(), System::nanoTime),
+        Precedence.of(classifier.hasPriorities(), classifier.hasCallers()),
         properties.response() == RouteProperties.ResponseMode.ENVELOPE ? shared.name() : null,
         properties.maxWait(),
         blocking,
-        properties.validator().idempotent(),
+        repeats(properties.validator()),
         group);
+  }
+
+  private static Stages.Repeats repeats(RouteProperties.Validator validator) {
+    if (!validator.idempotent()) {
+      return Stages.Repeats.NEVER;
+    }
+    return validator.hedge() ? Stages.Repeats.RESEND_AND_HEDGE : Stages.Repeats.RESEND;
   }
 
   private static Permits permits(RouteSettings settings) {

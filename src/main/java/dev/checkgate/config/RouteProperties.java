@@ -29,7 +29,9 @@ public record RouteProperties(
     @DefaultValue("1MB") DataSize maxBody,
     @DefaultValue("passthrough") ResponseMode response,
     @DefaultValue Fallback fallback,
-    @DefaultValue Blocking blocking) {
+    @DefaultValue Blocking blocking,
+    @DefaultValue Priorities priority,
+    @DefaultValue Caller caller) {
 
   // A properties file keeps the spaces at the end of a line.
   public RouteProperties {
@@ -43,6 +45,7 @@ public record RouteProperties(
    * @param timeout Time for one whole exchange. Five sixths of the SLA when unset.
    * @param idleTimeout A connection idle for longer is not reused. With 0, none is.
    * @param idempotent Whether a check that may have arrived can be sent again.
+   * @param hedge Whether an overdue call to an idempotent validator gets a second one beside it.
    * @param sslBundle SSL bundle with a private authority or a client certificate.
    */
   public record Validator(
@@ -50,6 +53,7 @@ public record RouteProperties(
       @Nullable Duration timeout,
       @DefaultValue("1s") Duration idleTimeout,
       @DefaultValue("false") boolean idempotent,
+      @DefaultValue("true") boolean hedge,
       @Nullable String sslBundle) {
     public Validator {
       sslBundle = sslBundle == null ? null : sslBundle.strip();
@@ -123,6 +127,51 @@ public record RouteProperties(
    * @param threads Most threads inside blocking checks. The bulkhead's ceiling when unset.
    */
   public record Blocking(@DefaultValue List<String> jars, @Nullable Integer threads) {}
+
+  /**
+   * Which checks are served first.
+   *
+   * @param header Header whose value, critical or sheddable, is trusted. None is when unset.
+   */
+  public record Priorities(
+      @DefaultValue("") String header,
+      @DefaultValue Assigned critical,
+      @DefaultValue Assigned sheddable) {
+    public Priorities {
+      header = header.strip();
+    }
+  }
+
+  /**
+   * The checks that the operator puts in a class, whatever their header says.
+   *
+   * @param paths Exact paths, or prefixes such as /batch/**.
+   * @param callers Names of callers.
+   */
+  public record Assigned(@DefaultValue List<String> paths, @DefaultValue List<String> callers) {
+    public Assigned {
+      paths = paths.stream().map(String::strip).toList();
+      callers = callers.stream().map(String::strip).toList();
+    }
+
+    /** Leaves out the names, which may be credentials. */
+    @Override
+    public String toString() {
+      return "Assigned[paths=" + paths + "]";
+    }
+  }
+
+  /**
+   * How callers are told apart, for fair shares.
+   *
+   * @param header Header that names the caller. Without it, a client certificate's subject does.
+   * @param reveal Whether logs and the status page show the name, and not a hash of it.
+   */
+  public record Caller(@DefaultValue("") String header, @DefaultValue("false") boolean reveal) {
+    public Caller {
+      header = header.strip();
+    }
+  }
 
   /** Whether anything would answer its checks. */
   boolean hasSource() {

@@ -1,9 +1,12 @@
 package dev.checkgate.config;
 
+import dev.checkgate.route.Classifier;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.core.env.ConfigurableEnvironment;
 
@@ -11,9 +14,15 @@ import org.springframework.core.env.ConfigurableEnvironment;
  * All that the operator has said, read and checked. The other beans are built from this one.
  *
  * @param routes at least one; the default route comes first if there is one
+ * @param classifiers by the name of the route
  */
 public record Settings(
-    CheckgateProperties properties, List<RouteSettings> routes, String name, Ports ports, Tls tls) {
+    CheckgateProperties properties,
+    List<RouteSettings> routes,
+    Map<String, Classifier> classifiers,
+    String name,
+    Ports ports,
+    Tls tls) {
   /**
    * Checks the bound properties and reads the rest.
    *
@@ -35,11 +44,20 @@ public record Settings(
       }
       problems.addAll(SettingsRules.problems(properties, routes));
       Ports ports = Ports.read(environment);
+      Map<String, Classifier> classifiers = new HashMap<>();
+      routes.forEach(
+          route ->
+              classifiers.put(route.name(), Classifiers.of(route, ports.asksForCertificates())));
       if (problems.isEmpty()) {
         String name =
             InstanceVariables.backendName(environment.getProperty(InstanceVariables.BACKEND_NAME));
         return new Settings(
-            properties, List.copyOf(routes), name, ports, Tls.of(ports.ssl(), routes, bundles));
+            properties,
+            List.copyOf(routes),
+            Map.copyOf(classifiers),
+            name,
+            ports,
+            Tls.of(ports.ssl(), routes, bundles));
       }
     } catch (StartupException malformed) {
       problems.add(String.valueOf(malformed.getMessage()));

@@ -21,6 +21,7 @@ final class SettingsRules {
   private final List<String> problems = new ArrayList<>();
 
   private final String prefix;
+  private Set<String> inherited = Set.of();
 
   private SettingsRules(String prefix) {
     this.prefix = prefix;
@@ -32,6 +33,7 @@ final class SettingsRules {
     Map<List<?>, String> pathKeys = new HashMap<>();
     for (RouteSettings route : routes) {
       var own = new SettingsRules(route.prefix());
+      own.inherited = route.inherited();
       RouteProperties settings = route.properties();
       own.checkRequests(route, pathKeys);
       own.checkSources(settings);
@@ -205,7 +207,11 @@ final class SettingsRules {
 
   private void require(boolean holds, String key, String otherwise) {
     if (!holds) {
-      problems.add(key(key) + " " + otherwise + ".");
+      problems.add(
+          key(key)
+              + " "
+              + otherwise
+              + (inherited.contains(key) ? ". It is inherited from the top level." : "."));
     }
   }
 

@@ -5,6 +5,7 @@ import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.server.TrafficServer;
 import dev.checkgate.telemetry.CheckMeters;
 import dev.checkgate.telemetry.DecisionLog;
+import dev.checkgate.telemetry.HeaviestCallers;
 import dev.checkgate.telemetry.InstanceMetrics;
 import dev.checkgate.telemetry.LogFile;
 import dev.checkgate.telemetry.ManagementRoutes;
@@ -39,6 +40,11 @@ class TelemetryConfiguration {
   }
 
   @Bean
+  HeaviestCallers heaviestCallers() {
+    return new HeaviestCallers(System::nanoTime);
+  }
+
+  @Bean
   InstanceMetrics instanceMetrics(Settings settings, TrafficServer server, MemoryBudget memory) {
     return new InstanceMetrics(settings.name(), server, memory);
   }
@@ -61,9 +67,9 @@ class TelemetryConfiguration {
 
   @Bean
   RouterFunction<ServerResponse> managementRoutes(
-      PrometheusMeterRegistry registry, List<MeterBinder> binders) {
+      PrometheusMeterRegistry registry, List<MeterBinder> binders, HeaviestCallers callers) {
     binders.forEach(binder -> binder.bindTo(registry));
-    return ManagementRoutes.of(registry);
+    return ManagementRoutes.of(registry, callers);
   }
 
   @Bean

@@ -97,7 +97,7 @@ public final class WarmUp implements SmartLifecycle {
     values.put("checkgate.decision-log.path", "");
     if (real.tls().callers() != null) {
       values.put("server.ssl.bundle", WarmUpTraffic.BUNDLE);
-      values.put("server.ssl.client-auth", "none");
+      values.put("server.ssl.client-auth", real.ports().asksForCertificates() ? "want" : "none");
     }
     for (RouteSettings route : real.routes()) {
       replacements(route, traffic).forEach((key, value) -> values.put(route.key(key), value));

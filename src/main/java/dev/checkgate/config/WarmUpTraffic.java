@@ -35,8 +35,8 @@ final class WarmUpTraffic implements AutoCloseable {
 
   private static final String HANG = "x-hang";
 
-  /** So many of one kind are sent in a row, to fill that route's bulkhead. */
-  private static final int RUN = 4 * CALLERS;
+  /** So many checks take in every kind. Those of one kind come in a row, to fill their bulkhead. */
+  private static final int ROUND = 2048;
 
   private final Settings real;
   private final EventLoops loops;
@@ -77,11 +77,12 @@ final class WarmUpTraffic implements AutoCloseable {
     HttpClient http1 = caller(port, false);
     List<WarmUpRequest> kinds =
         real.routes().stream().map(WarmUpRequest::forRoute).flatMap(List::stream).toList();
+    int run = ROUND / kinds.size() + 1;
     return Flux.range(0, Integer.MAX_VALUE)
         .takeUntil(n -> enough.getAsBoolean())
         .flatMap(
             n -> {
-              WarmUpRequest kind = kinds.get(n / RUN % kinds.size());
+              WarmUpRequest kind = kinds.get(n / run % kinds.size());
               return send(n % 4 == 0 && !kind.grpc() ? http1 : http2, kind, n % 49 == 48);
             },
             CALLERS)

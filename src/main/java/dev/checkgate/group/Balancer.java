@@ -1,17 +1,12 @@
 package dev.checkgate.group;
 
-import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Deadline;
-import dev.checkgate.check.Health;
-import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Outcomes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
 
 /**
- * Picks the validator for each attempt, and keeps the figures that the choice rests on. It takes
- * the one with the lowest {@link MemberStats#cost}, with two exceptions:
+ * Picks the validator for each attempt. It takes the one with the lowest {@link MemberStats#cost},
+ * with two exceptions:
  *
  * <ul>
  *   <li>One that has had more than an even share yields to any that has had less and has room. A
@@ -19,19 +14,18 @@ import reactor.core.publisher.Mono;
  *   <li>One that gets no calls is probed with a check now and then, or it could never recover.
  * </ul>
  */
-public final class Balancer implements Sender {
+final class Balancer {
   /** A probe of a failing validator risks a check, so one is allowed for every so many checks. */
   private static final int CHECKS_PER_PROBE = 25;
 
   private static final int MOST_PROBES_SAVED = 4;
 
   private final Group group;
-  private final Sender next;
+
   private int checksSaved = MOST_PROBES_SAVED * CHECKS_PER_PROBE;
 
-  public Balancer(Group group, Sender next) {
+  Balancer(Group group) {
     this.group = group;
-    this.next = next;
   }
 
   /** For a first attempt. Returns null if every breaker is open and none is due a trial. */
@@ -48,23 +42,12 @@ public final class Balancer implements Sender {
     return chosen;
   }
 
-  /** For a resend, which is never used as a probe. Returns null if no other validator is up. */
+  /**
+   * For a resend or a hedge, which is never used as a probe. Returns null if no other validator is
+   * up.
+   */
   synchronized @Nullable Member pickOtherThan(Member failed, Deadline deadline) {
     return best(group.members(), failed, deadline);
-  }
-
-  @Override
-  public Mono<Outcome> send(Member member, Attempt attempt) {
-    return Mono.defer(
-        () -> {
-          int among = member.stats.begin();
-          return Outcomes.whenEnded(
-              next.send(member, attempt),
-              outcome -> {
-                Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
-                member.stats.end(health, attempt.startedAt(), among, attempt.now());
-              });
-        });
   }
 
   private static @Nullable Member best(

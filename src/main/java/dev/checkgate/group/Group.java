@@ -3,6 +3,7 @@ package dev.checkgate.group;
 import dev.checkgate.admission.Permits;
 import dev.checkgate.admission.WaitQueue;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * The validators of one route, and all that is known about them. It outlives any list of stages.
@@ -10,7 +11,10 @@ import java.util.List;
 public final class Group {
   private final Permits permits;
   private final WaitQueue queue;
+  private final LongAdder resends = new LongAdder();
   private final RetryBudget retryBudget = new RetryBudget();
+  private final Balancer balancer = new Balancer(this);
+  private final Hedging hedging = new Hedging();
   private volatile List<Member> members = List.of();
 
   public Group(Permits permits) {
@@ -35,7 +39,19 @@ public final class Group {
   }
 
   public long resends() {
-    return retryBudget.resends();
+    return resends.sum();
+  }
+
+  void countResend() {
+    resends.increment();
+  }
+
+  public Hedging hedging() {
+    return hedging;
+  }
+
+  Balancer balancer() {
+    return balancer;
   }
 
   RetryBudget retryBudget() {

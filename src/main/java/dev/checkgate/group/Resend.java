@@ -24,17 +24,21 @@ public final class Resend implements Checker {
   /** The causes after which it may have been processed, and another attempt may do better. */
   private static final Set<Cause> UNANSWERED = EnumSet.of(Cause.NO_ANSWER, Cause.BROKEN_ANSWER);
 
+  private final Group group;
   private final RetryBudget budget;
   private final boolean idempotent;
   private final Balancer balancer;
+  private final Sender sender;
 
   /**
    * @param idempotent whether a check that may have arrived can be sent again
    */
-  public Resend(Group group, boolean idempotent, Balancer balancer) {
+  public Resend(Group group, boolean idempotent, Sender next) {
+    this.group = group;
     this.budget = group.retryBudget();
     this.idempotent = idempotent;
-    this.balancer = balancer;
+    this.balancer = group.balancer();
+    this.sender = next;
   }
 
   @Override
@@ -51,7 +55,7 @@ public final class Resend implements Checker {
   }
 
   private Mono<Outcome> attempt(Call call, Member member, int number) {
-    return balancer
+    return sender
         .send(member, Attempt.start(call, member.name()))
         .flatMap(
             outcome -> {
@@ -59,7 +63,11 @@ public final class Resend implements Checker {
                   outcome instanceof Outcome.Refused refusal && number < MAX_ATTEMPTS
                       ? resendTo(refusal.cause(), member, call.deadline())
                       : null;
-              return next == null ? Mono.just(outcome) : attempt(call, next, number + 1);
+              if (next == null) {
+                return Mono.just(outcome);
+              }
+              group.countResend();
+              return attempt(call, next, number + 1);
             });
   }
 

@@ -1,9 +1,8 @@
 package dev.checkgate.group;
 
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
 
-/** Keeps resends to a share of the checks, so that they cannot multiply a failure. */
+/** Keeps resends and hedges to a share of the checks, so that they cannot multiply a failure. */
 final class RetryBudget {
   /** Each check earns this much. */
   private static final int EARNED = 1;
@@ -18,11 +17,6 @@ final class RetryBudget {
   private static final int CAPACITY = 2000;
 
   private final AtomicInteger balance = new AtomicInteger(CAPACITY);
-  private final LongAdder resends = new LongAdder();
-
-  long resends() {
-    return resends.sum();
-  }
 
   void earn() {
     if (balance.get() < CAPACITY) {
@@ -32,10 +26,6 @@ final class RetryBudget {
 
   boolean trySpend(boolean mayHaveArrived) {
     int price = mayHaveArrived ? REPEAT_PRICE : UNSENT_PRICE;
-    boolean paid = balance.getAndUpdate(left -> left >= price ? left - price : left) >= price;
-    if (paid) {
-      resends.increment();
-    }
-    return paid;
+    return balance.getAndUpdate(left -> left >= price ? left - price : left) >= price;
   }
 }

@@ -36,11 +36,15 @@ public final class Timeout implements Sender {
     return Mono.create(
         sink -> {
           Context context = Context.of(sink.contextView());
-          Timeline.Span span = Timeline.of(context, attempt.call()).beginAttempt(attempt);
+          Timeline timeline = Timeline.of(context, attempt.call());
+          Timeline.Span span = timeline.beginAttempt(attempt);
           var exchange = Disposables.swap();
           Consumer<Outcome> end =
               outcome -> {
                 span.end();
+                if (outcome instanceof Outcome.Answered) {
+                  timeline.noteAnswer(attempt);
+                }
                 sink.success(outcome);
               };
           Runnable expire =

@@ -60,10 +60,12 @@ public final class Grpc implements Protocol {
 
   @Override
   public Health classify(Response answer) {
-    // A proxy before the validator may say in plain HTTP that it is busy.
-    return PlainHttp.INSTANCE.classify(answer) == Health.OVERLOADED
-        ? Health.OVERLOADED
-        : GrpcStatus.in(answer.headers(), answer.trailers()).health();
+    if (isNamedIn(answer.headers())) {
+      return GrpcStatus.in(answer.headers(), answer.trailers()).health();
+    }
+    // From a proxy, or from a server that takes no gRPC and may be well for its other callers.
+    Health plain = PlainHttp.INSTANCE.classify(answer);
+    return plain == Health.HEALTHY ? Health.UNKNOWN : plain;
   }
 
   @Override

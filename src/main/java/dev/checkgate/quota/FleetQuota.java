@@ -1,11 +1,11 @@
 package dev.checkgate.quota;
 
-import io.github.resilience4j.ratelimiter.RateLimiter;
+import dev.checkgate.admission.TokenBucket;
 
 /** This instance's part in one rate limit that the fleet shares. It never waits for Redis. */
 public interface FleetQuota {
   /** The limiter that the quota feeds. */
-  RateLimiter limiter();
+  TokenBucket limiter();
 
   /** False while the instance keeps to its own share. */
   boolean isShared();

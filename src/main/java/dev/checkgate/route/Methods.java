@@ -3,6 +3,7 @@ package dev.checkgate.route;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -11,6 +12,8 @@ import java.util.stream.Collectors;
  * @param listed those that the operator named, or the usual ones if any is taken
  */
 public record Methods(List<HttpMethod> listed, boolean any) {
+  private static final Pattern NAME = Pattern.compile("[A-Z][A-Z_-]*");
+
   public static final Methods ANY =
       new Methods(
           List.of(
@@ -34,21 +37,19 @@ public record Methods(List<HttpMethod> listed, boolean any) {
     if (names.equals(List.of("*"))) {
       return ANY;
     }
-    if (names.isEmpty() || !names.stream().allMatch(name -> name.matches("[A-Z][A-Z_-]*"))) {
+    if (names.isEmpty() || !names.stream().allMatch(NAME.asMatchPredicate())) {
       throw new IllegalArgumentException("must be a list such as GET,POST, or * alone");
     }
-    if (names.stream().anyMatch(Methods::opensTunnel)) {
+    if (names.contains("CONNECT")) {
       throw new IllegalArgumentException("must not have CONNECT, because a tunnel is not a check");
     }
     return new Methods(names.stream().map(HttpMethod::valueOf).toList(), false);
   }
 
   public boolean allow(HttpMethod method) {
-    return any ? !opensTunnel(method.name()) : listed.contains(method);
-  }
-
-  private static boolean opensTunnel(String method) {
-    return method.equalsIgnoreCase("CONNECT");
+    // Some servers would read "delete" as DELETE, though a blocking check had not.
+    return listed.contains(method)
+        || (any && NAME.matcher(method.name()).matches() && !method.equals(HttpMethod.CONNECT));
   }
 
   /** The value of a 405's Allow header. */

@@ -25,7 +25,7 @@ public final class PathTraversal {
   private static final Pattern BLANKS = Pattern.compile("[\\x01-\\x20]");
 
   /** A backslash may stand for a slash, and a parameter, a query or a NUL may end the segment. */
-  private static final Pattern PARENT = Pattern.compile("[/\\\\]\\.{2,}+(?:$|[/\\\\;?#\\x00])");
+  private static final Pattern PARENT = Pattern.compile("[/\\\\]\\.\\.(?:$|[/\\\\;?#\\x00])");
 
   private PathTraversal() {}
 

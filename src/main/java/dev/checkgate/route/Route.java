@@ -20,4 +20,5 @@ public record Route(
     Duration timeout,
     int maxBody,
     Supplier<MemoryBudget.Account> memory,
+    Classifier classifier,
     Checker checker) {}

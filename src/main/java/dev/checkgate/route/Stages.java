@@ -2,20 +2,22 @@ package dev.checkgate.route;
 
 import dev.checkgate.admission.BulkheadStage;
 import dev.checkgate.admission.CpuGuard;
+import dev.checkgate.admission.Precedence;
 import dev.checkgate.admission.RateLimit;
+import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.blocking.BlockingStage;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
-import dev.checkgate.group.Balancer;
 import dev.checkgate.group.BreakerStage;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.HangProbe;
+import dev.checkgate.group.Hedge;
 import dev.checkgate.group.Resend;
 import dev.checkgate.group.Sender;
+import dev.checkgate.group.StatsStage;
 import dev.checkgate.group.Timeout;
-import io.github.resilience4j.ratelimiter.RateLimiter;
 import java.time.Duration;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -34,31 +36,44 @@ import reactor.core.scheduler.Scheduler;
 public record Stages(
     @Nullable Response fallback,
     ToLongFunction<Scheduler> behindNanos,
-    RateLimiter rateLimiter,
+    TokenBucket rateLimiter,
+    Precedence precedence,
     @Nullable String envelopeName,
     Duration maxWait,
     @Nullable BlockingRunner blockingCheck,
-    boolean idempotent,
+    Repeats repeats,
     Group group) {
+
+  /** What may be done with a check that a validator may already have. */
+  public enum Repeats {
+    NEVER,
+    RESEND,
+    RESEND_AND_HEDGE
+  }
 
   /** The stages, in the order that a check meets them. */
   public Checker assemble() {
     return Chain.start()
         // Stands in for refusals by the stages below, unless that would skip a blocking check.
         .then(this::fallbackUnlessBlocking)
+        // Stops hedging while the stages below shed anything.
+        .then(this::watchShedding)
         // The cheapest refusal comes first, and uses up no quota.
-        .then((Checker next) -> new CpuGuard(behindNanos, next))
+        .then((Checker next) -> new CpuGuard(behindNanos, precedence, next))
         // A check over the quota must not take a place in the wait queue.
-        .then((Checker next) -> new RateLimit(rateLimiter, next))
+        .then((Checker next) -> new RateLimit(rateLimiter, precedence, next))
         // Above the bulkhead, so that its in_flight_peak counts waiting checks too.
         .then(this::envelope)
         // Takes a permit under the adaptive limit, and waits briefly if there is none.
         .then(this::bulkhead)
         // Inside the bulkhead, which thereby bounds blocking work as well.
         .then(this::blockingCheckThenFallback)
-        // Makes one attempt, or more if that is safe. The stages below run once for each.
+        // Has the balancer pick a validator, and again if a resend is safe. The stages below run
+        // once for each attempt.
         .then(this::resend)
-        .then((Sender next) -> new Balancer(group, next))
+        // Makes a second attempt beside one that is overdue.
+        .then(this::hedge)
+        .then(StatsStage::new)
         // Keeps callers who give up early from hiding a hang.
         .then((Sender next) -> new HangProbe(group.permits(), next))
         .then((Sender next) -> new BreakerStage(group, next))
@@ -85,8 +100,18 @@ public record Stages(
     return blockingCheck == null ? next : new BlockingStage(blockingCheck, withFallback(next));
   }
 
-  private Checker resend(Balancer next) {
-    return hasValidators() ? new Resend(group, idempotent, next) : BlockingStage.NO_VALIDATOR;
+  private Checker watchShedding(Checker next) {
+    return repeats == Repeats.RESEND_AND_HEDGE ? group.hedging().watching(next) : next;
+  }
+
+  private Sender hedge(Sender next) {
+    return repeats == Repeats.RESEND_AND_HEDGE ? new Hedge(group, next) : next;
+  }
+
+  private Checker resend(Sender next) {
+    return hasValidators()
+        ? new Resend(group, repeats != Repeats.NEVER, next)
+        : BlockingStage.NO_VALIDATOR;
   }
 
   private Checker withFallback(Checker next) {

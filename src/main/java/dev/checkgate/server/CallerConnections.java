@@ -3,6 +3,7 @@ package dev.checkgate.server;
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2StreamChannel;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.AttributeKey;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
@@ -11,6 +12,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The callers' open connections. At the cap, the one that has been idle longest makes way for a new
@@ -106,9 +109,23 @@ final class CallerConnections {
     private volatile long idleSince = System.nanoTime();
     private int exchanges;
     private boolean closing;
+    private @Nullable String subject;
 
     private Use(Channel channel) {
       this.channel = channel;
+    }
+
+    /** The subject of the caller's certificate in the form of RFC 2253, or empty without one. */
+    String subject() {
+      if (subject == null) {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        try {
+          subject = tls == null ? "" : tls.engine().getSession().getPeerPrincipal().getName();
+        } catch (SSLPeerUnverifiedException none) {
+          subject = "";
+        }
+      }
+      return subject;
     }
 
     void begin() {

@@ -10,6 +10,7 @@ import dev.checkgate.route.RoutePath;
 import dev.checkgate.route.RouteTable;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
@@ -24,6 +25,10 @@ import reactor.core.publisher.Mono;
  * the cost of each check.
  */
 public final class CheckHandler implements HttpHandler {
+
+  /** HAProxy probes with OPTIONS by default. */
+  private static final Set<HttpMethod> PROBE_METHODS =
+      Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
 
   // What every exchange shares.
   final RouteTable routes;
@@ -58,7 +63,7 @@ public final class CheckHandler implements HttpHandler {
   @Override
   public Mono<Void> handle(ServerHttpRequest request, ServerHttpResponse response) {
     boolean probe =
-        !request.getMethod().equals(HttpMethod.POST)
+        PROBE_METHODS.contains(request.getMethod())
             && request.getURI().getRawPath().equals(RoutePath.HEALTH);
     return probe ? health(request, response) : new ServerExchange(this, request, response).serve();
   }

@@ -9,6 +9,7 @@ import dev.checkgate.protocol.PlainHttp;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.util.AsciiString;
 import java.util.Arrays;
 import reactor.netty.http.server.HttpServerRequest;
 
@@ -48,8 +49,20 @@ final class GrpcCalls {
         headers.contains(HttpHeaderNames.TRANSFER_ENCODING)
             || !"0".equals(headers.get("content-length", "0"));
     return !hasBody
-        || headers.contains("x-envoy-auth-partial-body")
+        || hasNameEndingIn(headers, "-auth-partial-body")
         || headers.contains("x-forwarded-method");
+  }
+
+  /** Envoy's "x-envoy" prefix can be changed. */
+  private static boolean hasNameEndingIn(HttpHeaders headers, String end) {
+    for (var entries = headers.iteratorCharSequence(); entries.hasNext(); ) {
+      CharSequence name = entries.next().getKey();
+      if (AsciiString.regionMatchesAscii(
+          name, false, name.length() - end.length(), end, 0, end.length())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether the call asks for the health of the server as a whole, which is the gateway's. */

@@ -133,8 +133,8 @@ final class Reply {
     HeaderRules.copyEndToEnd(answer.headers(), headers::add);
     if (Grpc.isSpokenBy(call)) {
       channel.pipeline().addLast(new GrpcFraming(answer.trailers()));
-    } else if (head && answer.body().length == 0) {
-      // The length is that of the body which a GET would have got, if the validator gave one.
+    } else if ((head || answer.status() == 304) && answer.body().length == 0) {
+      // The length is that of the body which a plain GET would have got, if the validator gave one.
       headers
           .remove(HttpHeaderNames.TRANSFER_ENCODING)
           .set(CONTENT_LENGTH, answer.headers().getAll(CONTENT_LENGTH));

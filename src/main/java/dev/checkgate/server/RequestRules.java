@@ -3,7 +3,8 @@ package dev.checkgate.server;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.route.PathTraversal;
-import dev.checkgate.route.RouteTable;
+import dev.checkgate.route.PathTree;
+import dev.checkgate.route.Route;
 import org.jspecify.annotations.Nullable;
 import reactor.netty.http.server.HttpServerRequest;
 
@@ -26,11 +27,11 @@ final class RequestRules {
    * @param callersLimit as {@link DeadlineHeaders#allowedNanos} gives it
    */
   static Outcome.@Nullable Refused refusal(
-      HttpServerRequest request, RouteTable.Match match, long callersLimit) {
+      HttpServerRequest request, PathTree.Match<Route> match, long callersLimit) {
     if (PathTraversal.isIn(match.subpath())) {
       return Cause.UNSAFE_PATH.refusal();
     }
-    if (!match.route().methods().allow(request.method())) {
+    if (!match.value().methods().allow(request.method())) {
       return Cause.WRONG_METHOD.refusal();
     }
     if (request.requestHeaders().size() > MAX_HEADERS) {

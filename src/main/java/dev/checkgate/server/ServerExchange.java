@@ -12,14 +12,15 @@ import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Protocol;
 import dev.checkgate.check.RefusedException;
 import dev.checkgate.check.Request;
+import dev.checkgate.check.Standing;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.io.BodyReader;
 import dev.checkgate.io.HeaderSizes;
 import dev.checkgate.io.TransferCodings;
 import dev.checkgate.protocol.DeadlineHeaders;
 import dev.checkgate.protocol.Grpc;
+import dev.checkgate.route.PathTree;
 import dev.checkgate.route.Route;
-import dev.checkgate.route.RouteTable;
 import io.netty.channel.Channel;
 import java.net.URI;
 import java.time.Duration;
@@ -60,7 +61,7 @@ final class ServerExchange {
   private final Scheduler loop;
   private final Timeline timeline;
   private final Reply reply;
-  private final RouteTable.@Nullable Match match;
+  private final PathTree.@Nullable Match<Route> match;
   private final Protocol protocol;
   private final MemoryBudget.Account memory;
   private final BodyReader reader;
@@ -81,14 +82,15 @@ final class ServerExchange {
     this.loop = handler.loops.schedulerOf(channel.eventLoop());
     this.timeline = new Timeline(loop);
     this.reply = new Reply(response);
-    this.match = handler.routes.find(request.getURI().getRawPath());
+    // "OPTIONS *" has no path, though WebFlux would give it one.
+    this.match = wire.uri().equals("*") ? null : handler.routes.find(request.getURI().getRawPath());
     this.protocol = GrpcCalls.protocolOf(wire);
-    this.memory = match == null ? handler.budget.open() : match.route().memory().get();
+    this.memory = match == null ? handler.budget.open() : match.value().memory().get();
     String length = wire.requestHeaders().get(CONTENT_LENGTH);
     this.reader =
         new BodyReader(
             length == null ? -1 : Long.parseLong(length),
-            match == null ? MAX_BODY_WITHOUT_ROUTE : match.route().maxBody(),
+            match == null ? MAX_BODY_WITHOUT_ROUTE : match.value().maxBody(),
             protocol,
             memory);
   }
@@ -141,9 +143,9 @@ final class ServerExchange {
     Outcome.Refused refusal =
         uploadRefusal != null ? uploadRefusal : RequestRules.refusal(wire, match, callersLimit);
     if (refusal != null && refusal.cause() == Cause.WRONG_METHOD) {
-      reply.allow(match.route().methods());
+      reply.allow(match.value().methods());
     }
-    return refusal != null ? finish(call, refusal) : check(match.route(), call);
+    return refusal != null ? finish(call, refusal) : check(match.value(), call);
   }
 
   private Call call(byte[] body, long callersLimit) {
@@ -156,11 +158,17 @@ final class ServerExchange {
             id, wire.method(), target.getRawPath(), subpath, target.getRawQuery(), headers, body);
     if (match == null) {
       return new Call(
-          "", sent, protocol, Deadline.start(loop, Duration.ZERO, Duration.ZERO), memory);
+          "",
+          sent,
+          Standing.ORDINARY,
+          protocol,
+          Deadline.start(loop, Duration.ZERO, Duration.ZERO),
+          memory);
     }
-    Route route = match.route();
+    Route route = match.value();
     Deadline deadline = Deadline.start(loop, route.sla(), route.timeout()).atMost(callersLimit);
-    return new Call(route.name(), sent, protocol, deadline, memory);
+    Standing standing = route.classifier().classify(sent, connection::subject);
+    return new Call(route.name(), sent, standing, protocol, deadline, memory);
   }
 
   private Mono<Void> check(Route route, Call call) {
@@ -200,7 +208,7 @@ final class ServerExchange {
     long taken = undecided != null ? 0 : System.nanoTime() - transferBegan;
     long left = handler.uploadTimeout.toNanos() - taken;
     boolean inTheWay =
-        taken >= HeldMemory.GRACE_NANOS && uploadRefusal == null && handler.budget.isTight();
+        taken >= HeldMemory.GRACE_NANOS && uploadRefusal == null && memory.isInTheWay();
     if (uploading && uploadRefusal == null && isStreaming()) {
       refuseUpload(Cause.STREAMING);
     } else if (left > 0 && !inTheWay) {

@@ -51,11 +51,14 @@ public final class CheckMeters implements CheckListener {
   /** Counts each check under its route. A path that has none counts under an empty name. */
   public static CheckListener of(List<Route> routes, MeterRegistry registry) {
     Map<String, CheckListener> byRoute = new HashMap<>();
-    routes.forEach(
-        route ->
-            byRoute.put(
-                route.name(),
-                new CheckMeters(registry, route.name(), route.methods(), route.sla())));
+    for (Route route : routes) {
+      CheckListener meters = new CheckMeters(registry, route.name(), route.methods(), route.sla());
+      byRoute.put(
+          route.name(),
+          route.classifier().hasPriorities()
+              ? meters.and(new PriorityMeters(registry, route.name()))
+              : meters);
+    }
     Tags none = GaugeSet.tagsOf("");
     Counter checks = checks(registry, none, Ending.REFUSED, Cause.UNKNOWN_PATH.reason().label());
     Counter refusals = refusals(registry, none, Cause.UNKNOWN_PATH);
@@ -111,7 +114,7 @@ public final class CheckMeters implements CheckListener {
       count(outcome instanceof Outcome.Degraded ? degraded : refused, cause);
       count(causes, cause);
     }
-    if (outcome.health() == Health.HEALTHY && elapsed <= call.deadline().slaNanos()) {
+    if (Ending.isOnTime(call, outcome)) {
       onTime.increment();
     }
     latency.record(elapsed, NANOSECONDS);

@@ -4,6 +4,7 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
+import dev.checkgate.check.Standing;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.protocol.Grpc;
 import dev.checkgate.protocol.GrpcStatus;
@@ -24,6 +25,7 @@ record Decision(
     long epochMillis,
     String route,
     String method,
+    Standing standing,
     String requestId,
     boolean requestIdCut,
     @Nullable String traceId,
@@ -62,6 +64,7 @@ record Decision(
         System.currentTimeMillis(),
         call.route(),
         method.substring(0, Math.min(method.length(), MAX_METHOD_LENGTH)),
+        call.standing(),
         cut ? id.substring(0, MAX_ID_LENGTH) : id,
         cut,
         traceIdIn(call.request().headers().get("traceparent")),
@@ -94,7 +97,13 @@ record Decision(
     if (!route.isEmpty()) {
       out.writeStringProperty("route", route);
     }
-    out.writeStringProperty("method", method).writeStringProperty("request_id", requestId);
+    out.writeStringProperty("method", method)
+        .writeStringProperty("priority", standing.priority().label());
+    String caller = standing.caller();
+    if (caller != null && !caller.isEmpty()) {
+      out.writeStringProperty("caller", caller);
+    }
+    out.writeStringProperty("request_id", requestId);
     if (requestIdCut) {
       out.writeBooleanProperty("request_id_cut", true);
     }

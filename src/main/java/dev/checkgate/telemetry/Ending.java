@@ -1,5 +1,6 @@
 package dev.checkgate.telemetry;
 
+import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
@@ -35,6 +36,13 @@ public enum Ending {
       return refusal.cause();
     }
     return outcome instanceof Outcome.Degraded fallback ? fallback.cause() : null;
+  }
+
+  /** Whether the caller got a healthy answer of the validator's own within the SLA. */
+  static boolean isOnTime(Call call, @Nullable Outcome outcome) {
+    return outcome != null
+        && outcome.health() == Health.HEALTHY
+        && call.deadline().elapsed() <= call.deadline().slaNanos();
   }
 
   /** The reason that goes with a validator's own answer. */

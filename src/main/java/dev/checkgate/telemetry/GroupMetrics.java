@@ -1,6 +1,7 @@
 package dev.checkgate.telemetry;
 
 import dev.checkgate.group.Group;
+import dev.checkgate.group.Hedging;
 import dev.checkgate.group.Member;
 import dev.checkgate.limit.Limit;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -51,6 +52,14 @@ public final class GroupMetrics implements MeterBinder {
     gauges.add("waiting", "Checks that wait for a permit", group.queue()::size);
     FunctionCounter.builder("checkgate.resends", group, Group::resends)
         .description("Checks sent again")
+        .tags(route)
+        .register(registry);
+    FunctionCounter.builder("checkgate.hedges", group.hedging(), Hedging::sent)
+        .description("Second calls sent beside an overdue one")
+        .tags(route)
+        .register(registry);
+    FunctionCounter.builder("checkgate.hedge.wins", group.hedging(), Hedging::won)
+        .description("Hedges that answered first")
         .tags(route)
         .register(registry);
     add(registry, "up", "1 while the breaker is closed", member -> member.isUp() ? 1 : 0);

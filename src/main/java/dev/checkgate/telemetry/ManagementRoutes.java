@@ -10,6 +10,7 @@ import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import tools.jackson.databind.json.JsonMapper;
 
 /** What the management port serves: the metrics and the status page. All of it is read-only. */
 public final class ManagementRoutes {
@@ -17,10 +18,14 @@ public final class ManagementRoutes {
 
   private ManagementRoutes() {}
 
-  public static RouterFunction<ServerResponse> of(PrometheusMeterRegistry registry) {
+  public static RouterFunction<ServerResponse> of(
+      PrometheusMeterRegistry registry, HeaviestCallers callers) {
     var metrics = page(PROMETHEUS_TEXT, registry::scrape);
     var routes =
         RouterFunctions.route().GET("/metrics", metrics).GET("/actuator/prometheus", metrics);
+    routes.GET(
+        "/callers",
+        page("application/json", () -> JsonMapper.shared().writeValueAsString(callers.rows())));
     StatusPage.FILES.forEach(file -> routes.GET(file.path(), page(file.type(), file::text)));
     return routes.build();
   }

@@ -19,13 +19,21 @@ final class AnswerReader {
   /** A stream is given up this long before the attempt would time out and count as a hang. */
   private static final long BEFORE_TIMEOUT_NANOS = MILLISECONDS.toNanos(5);
 
+  /** Its HTTP status is 200 even if it is a denial. */
+  private static final Outcome UNASKED_GRPC =
+      Cause.UNUSABLE_ANSWER.refusal("The answer was gRPC, and the check was not.");
+
   private AnswerReader() {}
 
   /** Fails with a {@link RefusedException} if the answer cannot be passed on. */
   static Mono<Outcome> read(Attempt attempt, ClientAnswer answer, int maxBody) {
     Call call = attempt.call();
     // A gRPC call may get a proxy's plain error page.
-    boolean grpc = Grpc.isSpokenBy(call) && Grpc.isNamedIn(answer.headers());
+    boolean grpc = Grpc.isNamedIn(answer.headers());
+    if (grpc && !Grpc.isSpokenBy(call)) {
+      answer.exchange().cancel();
+      return Mono.just(UNASKED_GRPC);
+    }
     var reader =
         new BodyReader(
             answer.declaredLength(),

@@ -5,6 +5,7 @@ import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.RefusedException;
+import dev.checkgate.protocol.Grpc;
 import dev.checkgate.protocol.GrpcStatus;
 import dev.checkgate.protocol.PlainHttp;
 import io.netty.buffer.ByteBuf;
@@ -110,7 +111,8 @@ final class ClientExchange extends AbstractClientHttpRequest {
 
   /** Whether the whole answer says that the server failed, as a 5xx does. */
   boolean isServerError() {
-    return status >= 500 || (grpc && GrpcStatus.in(head, trailers).isServerError());
+    return status >= 500
+        || (grpc && Grpc.isNamedIn(head) && GrpcStatus.in(head, trailers).isServerError());
   }
 
   /** Only a gRPC call keeps its trailers. */

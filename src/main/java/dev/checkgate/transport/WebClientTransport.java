@@ -1,5 +1,7 @@
 package dev.checkgate.transport;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
@@ -44,6 +46,9 @@ public final class WebClientTransport implements Transport {
    */
   private static final int LARGE_HEAD_BYTES = 8000;
 
+  /** Finding out costs a connection, so it is not done for every gRPC call. */
+  private static final long VERSION_MEMORY_NANOS = SECONDS.toNanos(10);
+
   private static final Set<Cause> DROPPED =
       EnumSet.of(Cause.BROKEN_ANSWER, Cause.CONNECTION_CLOSED, Cause.STREAM_REFUSED);
   private static final Outcome.Refused TOO_LARGE =
@@ -72,6 +77,10 @@ public final class WebClientTransport implements Transport {
   private final ValidatorUrl url;
   private final int maxBody;
   private final FaultLog faults;
+
+  /** Until this time the validator is known to speak only HTTP/1.1. */
+  private volatile long http1Until;
+
   private final List<ConnectionPool> pools = new ArrayList<>();
   private final Map<Scheduler, WebClient> clients;
 
@@ -87,6 +96,7 @@ public final class WebClientTransport implements Transport {
       ValidatorUrl url, List<InetAddress> addresses, Options options, EventLoops loops) {
     this.url = url;
     this.maxBody = options.maxBody();
+    this.http1Until = url.scheme() == ValidatorUrl.Scheme.HTTP ? Long.MAX_VALUE : Long.MIN_VALUE;
     this.faults = new FaultLog(url.name());
     this.clients = clients(addresses, options, loops);
     this.clientsForLargeHeads =
@@ -117,7 +127,7 @@ public final class WebClientTransport implements Transport {
   @Override
   public Mono<Outcome> send(Attempt attempt) {
     Call call = attempt.call();
-    if (url.scheme() == ValidatorUrl.Scheme.HTTP && Grpc.isSpokenBy(call)) {
+    if (Grpc.isSpokenBy(call) && attempt.startedAt() < http1Until) {
       return Mono.just(Cause.NEEDS_HTTP2.refusal());
     }
     boolean large = !clientsForLargeHeads.isEmpty() && hasLargeHead(call.request());
@@ -136,7 +146,8 @@ public final class WebClientTransport implements Transport {
                     .flux())
         .next()
         .onErrorResume(
-            error -> Mono.just(large ? blameHead(refusalFor(error)) : refusalFor(error)));
+            error ->
+                Mono.just(large ? blameHead(refusalFor(error, call)) : refusalFor(error, call)));
   }
 
   private static boolean hasLargeHead(Request request) {
@@ -163,6 +174,7 @@ public final class WebClientTransport implements Transport {
     boolean grpc = Grpc.isSpokenBy(attempt.call());
     // Over TLS, only the handshake tells which version the validator speaks.
     if (grpc && !exchange.isMultiplexed()) {
+      http1Until = attempt.now() + VERSION_MEMORY_NANOS;
       return Mono.error(new RefusedException(Cause.NEEDS_HTTP2.refusal()));
     }
     Request request = attempt.call().request();
@@ -176,10 +188,14 @@ public final class WebClientTransport implements Transport {
     return Mono.empty();
   }
 
-  private Outcome.Refused refusalFor(Throwable error) {
+  private Outcome.Refused refusalFor(Throwable error, Call call) {
     Throwable cause = NestedExceptionUtils.getMostSpecificCause(error);
     if (cause instanceof RefusedException refused) {
-      return refused.refusal().cause() == Cause.LARGE_BODY ? TOO_LARGE : refused.refusal();
+      Cause why = refused.refusal().cause();
+      // A gRPC client would retry an "overloaded", though this call has been processed.
+      return why == Cause.LARGE_BODY || (why == Cause.MEMORY && Grpc.isSpokenBy(call))
+          ? TOO_LARGE
+          : refused.refusal();
     }
     if (cause instanceof TooLongFrameException) {
       return TOO_LARGE;

@@ -10,6 +10,8 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Priority;
+import dev.checkgate.check.Standing;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.limit.FixedLimit;
 import dev.checkgate.support.Calls;
@@ -21,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
@@ -143,6 +146,39 @@ class BulkheadStageTest {
   }
 
   @Test
+  void aNewCheckCannotTakeThePermitOfOneThatIsBeingWoken() {
+    var rival = Mono.<Outcome>never().transform(permits.operator()).subscribe();
+    Call critical = Calls.from(new Standing(Priority.CRITICAL, null), call(loop));
+    send(call(loop));
+    send(critical);
+    loop.schedule(
+        () -> {
+          rival.dispose();
+          queue.wakeNext();
+          send(call(loop));
+        });
+    assertThat(next.calls).containsExactly(critical);
+  }
+
+  @Test
+  void underOverloadACheckWithNoChanceIsRefusedAtOnceAndABetterOneTakesAPlace() {
+    send(call(loop));
+    loop.advanceTimeBy(ofMillis(50));
+    next.end(0, OK);
+    send(call(loop));
+    send(call(loop));
+    loop.advanceTimeBy(ofMillis(50));
+    // One wait serves about one check, and eight more may hope.
+    var normal = Stream.generate(() -> send(call(loop))).limit(9).toList();
+    assertThat(normal).noneMatch(CompletableFuture::isDone);
+
+    assertThat(Calls.causeOf(send(Calls.from(new Standing(Priority.SHEDDABLE, null), call(loop)))))
+        .isEqualTo(Cause.CEILING);
+    assertThat(send(Calls.from(new Standing(Priority.CRITICAL, null), call(loop)))).isNotDone();
+    assertThat(normal).filteredOn(CompletableFuture::isDone).containsExactly(normal.get(0));
+  }
+
+  @Test
   void aCallerWhoLeavesFreesItsPlaceOrItsPermit() {
     Disposable inside = stage.check(call(loop)).subscribe();
     stage.check(call(loop)).subscribe().dispose();
@@ -206,10 +242,13 @@ class BulkheadStageTest {
       for (int i = 0; i < 4000; i++) {
         Scheduler own = loops.get(i % 2);
         long leavesAfter = random.nextInt(4000);
+        var standing = new Standing(Priority.values()[random.nextInt(3)], "" + random.nextInt(4));
         Runnable caller =
             () -> {
               Disposable check =
-                  busy.check(call(own)).doFinally(s -> ended.countDown()).subscribe();
+                  busy.check(Calls.from(standing, call(own)))
+                      .doFinally(s -> ended.countDown())
+                      .subscribe();
               own.schedule(check::dispose, leavesAfter, MICROSECONDS);
             };
         own.schedule(caller, i * 50L, MICROSECONDS);

@@ -12,7 +12,10 @@ class CpuGuardTest {
   private final VirtualCalls calls = new VirtualCalls();
   private long behindMillis;
   private final CpuGuard guard =
-      new CpuGuard(loop -> behindMillis * 1_000_000, call -> Mono.just(Calls.answer(200, "")));
+      new CpuGuard(
+          loop -> behindMillis * 1_000_000,
+          Precedence.of(true, true),
+          call -> Mono.just(Calls.answer(200, "")));
 
   private boolean admits(long millis) {
     behindMillis = millis;

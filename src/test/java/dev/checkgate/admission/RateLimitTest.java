@@ -24,6 +24,7 @@ class RateLimitTest {
   private RateLimit limit(int perSecond, int burst) {
     return new RateLimit(
         TokenBucket.refilling(perSecond, burst, () -> loop.now(NANOSECONDS)),
+        Precedence.NONE,
         call -> {
           passed++;
           return Mono.just(Calls.OK);

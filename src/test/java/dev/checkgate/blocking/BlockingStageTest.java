@@ -78,7 +78,14 @@ class BlockingStageTest {
   })
   void seesTheMethodAndPathAndAnswersAGrpcCallWithAStatus(int status, String type, int expected) {
     Call plain = calls.call("body");
-    var call = new Call("r", plain.request(), Grpc.INSTANCE, plain.deadline(), plain.memory());
+    var call =
+        new Call(
+            "r",
+            plain.request(),
+            plain.standing(),
+            Grpc.INSTANCE,
+            plain.deadline(),
+            plain.memory());
     checks.add(
         request ->
             Optional.of(

@@ -114,6 +114,7 @@ class RouteSettingsTest {
           routes.policy.methods=connect      | must not have CONNECT
           routes.other.path=/p%6Flicy/**     | is the same as checkgate.routes.other.path
           routes.other.path=/other           | checkgate.routes.other.validator.urls is not set
+          routes.poli-cy.path=/other         | differ only in dashes
           routes.default.path=/other         | checkgate.routes.default needs another name
           routes.Other.path=/other           | checkgate.routes.Other needs another name
           methods=*                          | checkgate.methods would do nothing
@@ -123,6 +124,18 @@ class RouteSettingsTest {
     assertThatExceptionOfType(StartupException.class)
         .isThrownBy(() -> read(setting))
         .withMessageContaining(message);
+  }
+
+  @Test
+  void anEmptyTimeIsInheritedAndAnEmptyHeaderIsOff() {
+    RouteProperties route =
+        read("sla=2s", "routes.policy.sla=", "priority.header=P", "routes.policy.priority.header=")
+            .get(0)
+            .properties();
+    assertThat(route.sla()).hasSeconds(2);
+    assertThat(route.priority().header()).isEmpty();
+    assertThatThrownBy(() -> read("validator.timeout=200ms", "routes.policy.sla=100ms"))
+        .hasMessageContaining("It is inherited");
   }
 
   @Test

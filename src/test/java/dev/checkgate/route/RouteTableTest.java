@@ -7,6 +7,7 @@ import dev.checkgate.support.Calls;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -36,6 +37,7 @@ class RouteTableTest {
                         Calls.TIMEOUT,
                         1,
                         new MemoryBudget(1)::open,
+                        new Classifier(null, Map.of(), Map.of(), null),
                         call -> Mono.empty()))
             .toList());
   }
@@ -56,8 +58,8 @@ class RouteTableTest {
     "/healthz/x, /**, /healthz/x"
   })
   void theLongestMatchWinsAndTheRestStaysAsWritten(String path, String route, String subpath) {
-    RouteTable.Match match = TABLE.find(path);
-    assertThat(List.of(match.route().name(), match.subpath())).containsExactly(route, subpath);
+    var match = TABLE.find(path);
+    assertThat(List.of(match.value().name(), match.subpath())).containsExactly(route, subpath);
   }
 
   @Test
@@ -80,7 +82,7 @@ class RouteTableTest {
               .filter(pattern -> pattern.matches(PathContainer.parsePath(path)))
               .min(PathPattern.SPECIFICITY_COMPARATOR)
               .map(PathPattern::getPatternString);
-      assertThat(Optional.ofNullable(table(patterns).find(path)).map(match -> match.route().name()))
+      assertThat(Optional.ofNullable(table(patterns).find(path)).map(match -> match.value().name()))
           .as("%s in %s", path, patterns)
           .isEqualTo(expected);
     }

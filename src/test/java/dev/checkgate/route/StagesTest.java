@@ -5,6 +5,7 @@ import static dev.checkgate.support.Calls.causeOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.checkgate.admission.Precedence;
 import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.blocking.BlockingCheck;
 import dev.checkgate.blocking.BlockingRunner;
@@ -21,7 +22,6 @@ import dev.checkgate.limit.FixedLimit;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.HeldChecker;
 import dev.checkgate.support.VirtualCalls;
-import io.github.resilience4j.ratelimiter.RateLimiter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +40,7 @@ class StagesTest {
   private final HeldChecker validator = new HeldChecker();
   private final Group group = Calls.group(new AdaptiveLimit(100, 0.25), validator);
   private final Member member = group.members().get(0);
-  private final RateLimiter limiter = new TokenBucket(100_000);
+  private final TokenBucket limiter = new TokenBucket(100_000);
   private volatile BlockingCheck plugIn = request -> Optional.empty();
 
   @AutoClose
@@ -49,7 +49,15 @@ class StagesTest {
   private Checker stages(BlockingRunner blocking) {
     Response fallback = Fallback.response(200, "{}");
     return new Stages(
-            fallback, loop -> 0, limiter, "gate", Duration.ofMillis(50), blocking, false, group)
+            fallback,
+            loop -> 0,
+            limiter,
+            Precedence.NONE,
+            "gate",
+            Duration.ofMillis(50),
+            blocking,
+            Stages.Repeats.NEVER,
+            group)
         .assemble();
   }
 
@@ -94,7 +102,17 @@ class StagesTest {
     Transport healthy = attempt -> Mono.delay(Duration.ofMillis(150), calls.clock).thenReturn(OK);
     Group fixed = Calls.group(new FixedLimit(100), healthy);
     Checker stages =
-        new Stages(null, loop -> 0, limiter, null, Duration.ZERO, runner, false, fixed).assemble();
+        new Stages(
+                null,
+                loop -> 0,
+                limiter,
+                Precedence.NONE,
+                null,
+                Duration.ZERO,
+                runner,
+                Stages.Repeats.NEVER,
+                fixed)
+            .assemble();
     var finish = new Semaphore(0);
     plugIn =
         request -> {
@@ -155,10 +173,11 @@ class StagesTest {
             Fallback.response(202, ""),
             loop -> 0,
             limiter,
+            Precedence.NONE,
             null,
             Duration.ZERO,
             runner,
-            false,
+            Stages.Repeats.NEVER,
             gone);
     assertThat(stages.assemble().check(calls.call("")).block())
         .isInstanceOf(Outcome.Degraded.class);

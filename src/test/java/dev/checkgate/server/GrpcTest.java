@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
+import dev.checkgate.check.Health;
+import dev.checkgate.protocol.Grpc;
+import dev.checkgate.support.Calls;
 import dev.checkgate.support.GrpcPeers;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
@@ -223,6 +226,20 @@ class GrpcTest {
       plain.behave(check -> check.answer(200, "<html>a page</html>", "content-type", "text/html"));
       assertThat(failure(gateway, "x")).hasMessageContaining("text/html");
       assertThat(gateway.metric("checkgate_checks_total", "validator-error")).isOne();
+      assertThat(Grpc.INSTANCE.classify(Calls.status(415).response()))
+          .as("no mark against a plain server")
+          .isEqualTo(Health.UNKNOWN);
+    }
+  }
+
+  @Test
+  void aGrpcDenialDoesNotReachAPlainCallerAsA200() {
+    peers.handle(
+        ServerCalls.asyncUnaryCall(
+            (message, answer) -> answer.onError(Status.PERMISSION_DENIED.asException())));
+    try (var gateway = gateway()) {
+      TestGateway.assertProblem(
+          gateway.post("", "content-type", "application/grpc"), 502, "validator-broken");
     }
   }
 
@@ -285,6 +302,7 @@ class GrpcTest {
     "HTTP_2, GET, body, x-any, 503",
     "HTTP_2, POST, '', x-any, 503",
     "HTTP_2, POST, body, x-envoy-auth-partial-body, 503",
+    "HTTP_2, POST, body, x-mesh-auth-partial-body, 503",
     "HTTP_2, POST, body, x-forwarded-method, 503",
     "HTTP_2, POST, body, x-any, 200"
   })

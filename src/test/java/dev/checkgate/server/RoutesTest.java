@@ -132,16 +132,35 @@ class RoutesTest {
     }
   }
 
-  @Test
-  void healthzAndTunnelsStayOutOfARouteThatTakesEverything() throws Exception {
+  @ParameterizedTest
+  @CsvSource({
+    "GET /healthz, 200",
+    "OPTIONS /healthz, 200",
+    "POST /healthz, 404",
+    "DELETE /healthz, 404",
+    "OPTIONS *, 404",
+    "CONNECT /x, 405",
+    "delete /x, 405"
+  })
+  void someRequestsStayOutOfARouteThatTakesEverything(String line, String status) throws Exception {
     try (var gateway =
             new TestGateway("path=/**", "methods=*", "validator.urls=" + validator.url("http"));
         var caller = Wire.to(gateway.port())) {
-      assertThat(gateway.get("/healthz").body()).isEqualTo("ok");
-      assertProblem(send(gateway, "POST", "/healthz", "").join(), 404, "not-found");
-      caller.send("connect /x HTTP/1.0\n\n");
-      assertThat(caller.untilClosed()).contains(" 405 ");
+      assertThat(caller.send(line + " HTTP/1.1\nHost: g\n\n").head())
+          .startsWith("HTTP/1.1 " + status);
       assertThat(validator.received()).isZero();
+    }
+  }
+
+  @Test
+  void aNotModifiedAnswerGainsNoLength() throws Exception {
+    try (var gateway = anyApi("http", "GET");
+        var caller = Wire.to(gateway.port())) {
+      caller.send("GET /policy HTTP/1.1\nHost: g\n\n");
+      validator.next().answer(304, "");
+      assertThat(caller.head())
+          .startsWith("HTTP/1.1 304")
+          .doesNotContain("content-length", "chunked", "close");
     }
   }
 
@@ -182,12 +201,13 @@ class RoutesTest {
   @Test
   void oneRoutesBodiesLeaveMemoryForTheOthers() {
     var budget = new MemoryBudget(1_000_000);
-    var flooded = budget.share();
+    var flooded = budget.share(2);
     List<MemoryBudget.Account> held =
         Stream.generate(flooded).takeWhile(account -> account.tryCharge(10_000)).toList();
-    assertThat(held).hasSize(75);
-    assertThat(Stream.generate(budget.share()).takeWhile(account -> account.tryCharge(10_000)))
-        .hasSize(25);
+    assertThat(held).hasSize(62).allMatch(MemoryBudget.Account::isInTheWay);
+    MemoryBudget.Account large = budget.share(2).get();
+    assertThat(large.tryCharge(120_000)).isTrue();
+    assertThat(large.isInTheWay()).isFalse();
     held.forEach(MemoryBudget.Account::close);
     assertThat(Stream.generate(flooded).takeWhile(account -> account.tryCharge(10_000)))
         .hasSize(50);

@@ -6,10 +6,13 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Priority;
+import dev.checkgate.check.Standing;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
 import dev.checkgate.limit.AdaptiveLimit;
 import dev.checkgate.limit.Limit;
+import dev.checkgate.route.Stages;
 import dev.checkgate.support.Calls;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,6 +41,7 @@ final class World {
   Duration sla = Calls.SLA;
   Duration timeout = Calls.TIMEOUT;
   boolean evenArrivals;
+  Stages.Repeats repeats = Stages.Repeats.NEVER;
 
   World(int seed) {
     random = new Random(seed);
@@ -56,7 +60,7 @@ final class World {
     var group = new Group(new Permits("default", limit.get(), timeout));
     group.setMembers(Stream.of(servers).map(each -> new Member("model", "", each)).toList());
     Gateway gateway =
-        new Gateway(perSecond, group, Calls.stages(group, sla.dividedBy(6), false), "");
+        new Gateway(perSecond, group, Calls.stages(group, sla.dividedBy(6), repeats), "");
     gateways.add(gateway);
     return gateway;
   }
@@ -86,6 +90,8 @@ final class World {
     /** Whether they leave after that time, instead of naming it in a header. */
     boolean impatientLeave;
 
+    Supplier<Standing> standing = () -> Standing.ORDINARY;
+
     private final int[] sent = new int[TICKS];
     private final int[] onTime = new int[TICKS];
     private final int[] shed = new int[TICKS];
@@ -106,6 +112,13 @@ final class World {
     /** A second caller of this gateway, counted apart, whose checks get {@link Server#toNoisy}. */
     Gateway noisyCaller(double itsRate) {
       return new Gateway(itsRate, group, stages, "noisy");
+    }
+
+    /** Another caller of this gateway, counted apart. */
+    Gateway caller(double itsRate, Priority priority, String name) {
+      var caller = new Gateway(itsRate, group, stages, body);
+      caller.standing = () -> new Standing(priority, name);
+      return caller;
     }
 
     /** Makes a new rate count from now, not from the next arrival of a trickle. */
@@ -140,7 +153,10 @@ final class World {
               "id",
               body,
               impatient && !impatientLeave ? whole.atMost(impatientMillis * 1_000_000) : whole);
-      Disposable check = stages.check(call).subscribe(outcome -> count(call, outcome, tick));
+      Disposable check =
+          stages
+              .check(Calls.from(standing.get(), call))
+              .subscribe(outcome -> count(call, outcome, tick));
       if (impatient && impatientLeave) {
         loop.after(impatientMillis / 1e3, check::dispose);
       }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.admission.Permits;
+import dev.checkgate.admission.Precedence;
 import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
@@ -13,6 +14,7 @@ import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Request;
 import dev.checkgate.check.Response;
+import dev.checkgate.check.Standing;
 import dev.checkgate.check.Transport;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
@@ -51,7 +53,17 @@ public final class Calls {
     var request =
         new Request(id, HttpMethod.POST, "/check", "", null, HEADERS, body.getBytes(UTF_8));
     return new Call(
-        "default", request, PlainHttp.INSTANCE, deadline, new MemoryBudget(1 << 20).open());
+        "default",
+        request,
+        Standing.ORDINARY,
+        PlainHttp.INSTANCE,
+        deadline,
+        new MemoryBudget(1 << 20).open());
+  }
+
+  public static Call from(Standing standing, Call call) {
+    return new Call(
+        call.route(), call.request(), standing, call.protocol(), call.deadline(), call.memory());
   }
 
   public static Outcome.Answered status(int status) {
@@ -81,12 +93,14 @@ public final class Calls {
 
   /** The real list of stages, with no fallback, envelope or blocking check, and no rate limit. */
   public static Checker stages(Group group, boolean idempotent) {
-    return stages(group, Duration.ofMillis(50), idempotent);
+    return stages(
+        group, Duration.ofMillis(50), idempotent ? Stages.Repeats.RESEND : Stages.Repeats.NEVER);
   }
 
-  public static Checker stages(Group group, Duration maxWait, boolean idempotent) {
+  public static Checker stages(Group group, Duration maxWait, Stages.Repeats repeats) {
     var unlimited = new TokenBucket(Integer.MAX_VALUE);
-    return new Stages(null, loop -> 0, unlimited, null, maxWait, null, idempotent, group)
+    return new Stages(
+            null, loop -> 0, unlimited, Precedence.NONE, null, maxWait, null, repeats, group)
         .assemble();
   }
 }

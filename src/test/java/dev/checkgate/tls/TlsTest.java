@@ -3,11 +3,16 @@ package dev.checkgate.tls;
 import static dev.checkgate.support.TestGateway.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.support.CheckgateProcess;
+import dev.checkgate.support.GrpcPeers;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
+import io.grpc.CallOptions;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.stub.ClientCalls;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.pkitesting.X509Bundle;
 import java.net.URI;
@@ -19,6 +24,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -85,6 +91,24 @@ class TlsTest {
     }
   }
 
+  @Test
+  void grpcForAValidatorThatNegotiatesHttp1IsRefusedAndCostsOneConnection() throws Exception {
+    var bundles = new DefaultSslBundleRegistry("out", ours.trustedBy(ours.issue("gateway")));
+    try (var validator = validator(ours.issue("localhost"), false);
+        var gateway =
+            new TestGateway(bundles, urlOf(validator), "validator.ssl-bundle=out", "path=/**");
+        var peers = new GrpcPeers(null)) {
+      var client = peers.clientOf(gateway.port());
+      var method = GrpcPeers.method("risk.Scorer/Score", MethodType.UNARY);
+      for (int i = 0; i < 3; i++) {
+        assertThatThrownBy(
+                () -> ClientCalls.blockingUnaryCall(client, method, CallOptions.DEFAULT, "x"))
+            .hasMessageContaining("gRPC needs HTTP/2");
+      }
+      assertThat(List.of(validator.connections(), validator.received())).containsExactly(1, 0);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"wrong host", "expired", "unknown authority", "no bundle"})
   void sendsNothingToAValidatorWithABadCertificate(String fault) throws Exception {
@@ -129,7 +153,8 @@ class TlsTest {
                 bundles,
                 "validator.urls=" + validator.url("http"),
                 "--server.ssl.bundle=in",
-                "--server.ssl.client-auth=need")) {
+                "--server.ssl.client-auth=need",
+                "priority.critical.callers=CN=caller")) {
       for (var version : HttpClient.Version.values()) {
         var answer = post(gateway.port(), ours.trustedBy(ours.issue("caller")), version);
         assertThat(answer.body()).isEqualTo("{}");
@@ -141,6 +166,7 @@ class TlsTest {
                 () -> post(gateway.port(), ours.trustedBy(shown), HttpClient.Version.HTTP_2));
       }
       assertThat(validator.received()).isEqualTo(2);
+      assertThat(gateway.metric("checkgate_priority_checks_total", "critical")).isEqualTo(2);
     }
   }
 

@@ -1,0 +1,76 @@
+package dev.checkgate.admission;
+
+import dev.checkgate.check.Priority;
+import dev.checkgate.check.Standing;
+import java.util.EnumMap;
+import java.util.Map;
+
+/**
+ * Ranks checks for the stages that refuse at once and so have no queue to put in order. As in the
+ * wait queue, priority comes first, and then the caller who has had the least.
+ */
+public final class Precedence {
+  /** For a route whose checks are all alike. */
+  public static final Precedence NONE = new Precedence(false, false);
+
+  /** The lightest caller is this many classes ahead of the heaviest: less than one. */
+  private static final double CALLER_SPAN = 0.8;
+
+  private final double first;
+  private final double last;
+  private final Map<Priority, FairShares<FairShares.Account>> shares =
+      new EnumMap<>(Priority.class);
+
+  /**
+   * The ranking for one route.
+   *
+   * @param priorities whether checks can have any priority but normal
+   * @param callers whether callers are told apart
+   */
+  public static Precedence of(boolean priorities, boolean callers) {
+    return priorities || callers ? new Precedence(priorities, callers) : NONE;
+  }
+
+  private Precedence(boolean priorities, boolean callers) {
+    first = (priorities ? 1 : 0) + (callers ? CALLER_SPAN : 0);
+    last = priorities ? -1 : 0;
+  }
+
+  /** By how many classes a check is ahead of a normal one from the heaviest caller. */
+  double ahead(Standing standing) {
+    double byPriority =
+        switch (standing.priority()) {
+          case CRITICAL -> 1;
+          case NORMAL -> 0;
+          case SHEDDABLE -> -1;
+        };
+    String caller = standing.caller();
+    return caller == null
+        ? byPriority
+        : byPriority + CALLER_SPAN * (1 - lead(standing.priority(), caller, false));
+  }
+
+  /** From 0 for a check that none can be ahead of, to 1 for one that none can be behind. */
+  double behind(Standing standing) {
+    return (first - ahead(standing)) / (first - last);
+  }
+
+  /** Counts a check against its caller's share. */
+  void admitted(Standing standing) {
+    String caller = standing.caller();
+    if (caller != null) {
+      lead(standing.priority(), caller, true);
+    }
+  }
+
+  private synchronized double lead(Priority priority, String caller, boolean charge) {
+    var inClass =
+        shares.computeIfAbsent(priority, absent -> new FairShares<>(FairShares.Account::new));
+    FairShares.Account account = inClass.open(caller);
+    if (charge) {
+      inClass.charge(account, 1, 1);
+    }
+    inClass.close(account);
+    return inClass.lead(account, 1);
+  }
+}

@@ -1,0 +1,13 @@
+package dev.checkgate.check;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What decides a check's turn when not all can be served.
+ *
+ * @param caller a name that is short and safe to show; empty for an unnamed caller, and null if the
+ *     route does not tell callers apart
+ */
+public record Standing(Priority priority, @Nullable String caller) {
+  public static final Standing ORDINARY = new Standing(Priority.NORMAL, null);
+}
