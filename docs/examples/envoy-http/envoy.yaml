@@ -1,0 +1,64 @@
+# envoy -c envoy.yaml
+static_resources:
+  listeners:
+    - address:
+        socket_address: {address: 127.0.0.1, port_value: 8080}
+      filter_chains:
+        - filters:
+            - name: envoy.filters.network.http_connection_manager
+              typed_config:
+                "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+                stat_prefix: app
+                use_remote_address: true
+                # So that the validator judges the path that the app gets.
+                normalize_path: true
+                merge_slashes: true
+                route_config:
+                  virtual_hosts:
+                    - name: app
+                      domains: ["*"]
+                      routes:
+                        - match: {prefix: /}
+                          route: {cluster: app}
+                http_filters:
+                  - name: envoy.filters.http.ext_authz
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
+                      transport_api_version: V3
+                      # With true, overload would let every visitor in.
+                      failure_mode_allow: false
+                      status_on_error: {code: ServiceUnavailable}
+                      # Envoy adds Host and Authorization. List no deadline and no content-type.
+                      allowed_headers:
+                        patterns:
+                          - exact: cookie
+                          - exact: x-forwarded-for
+                          - exact: x-forwarded-proto
+                      http_service:
+                        # Without a prefix, the gateway's own 200 would approve a visit to /healthz.
+                        path_prefix: /authz
+                        server_uri:
+                          uri: http://127.0.0.1:9000
+                          cluster: checkgate
+                          # Above the gateway's SLA.
+                          timeout: 0.4s
+                  - name: envoy.filters.http.router
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
+  clusters:
+    - name: checkgate
+      load_assignment:
+        cluster_name: checkgate
+        endpoints:
+          - lb_endpoints:
+              - endpoint:
+                  address:
+                    socket_address: {address: 127.0.0.1, port_value: 9000}
+    - name: app
+      load_assignment:
+        cluster_name: app
+        endpoints:
+          - lb_endpoints:
+              - endpoint:
+                  address:
+                    socket_address: {address: 127.0.0.1, port_value: 3000}

@@ -1,0 +1,8 @@
+# For nginx, Caddy and Traefik, which ask with a GET.
+server:
+  address: 127.0.0.1
+checkgate:
+  path: /check
+  methods: GET
+  validator:
+    urls: http://127.0.0.1:9100/authorize
