@@ -1,0 +1,26 @@
+package dev.checkgate.recipes;
+
+import dev.checkgate.support.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+class CaddyIT extends RealProxyContract {
+  /** The admin port is fixed, and another Caddy may have it. */
+  private static final String OPTIONS = "{\n\tadmin off\n}\n";
+
+  @Override
+  Program launch() throws IOException {
+    Path file = Files.writeString(scratch.resolve("Caddyfile"), OPTIONS + recipe.text("Caddyfile"));
+    return new Program(
+        List.of("caddy", "run", "--adapter", "caddyfile", "--config", file.toString()),
+        Map.of("XDG_CONFIG_HOME", scratch.toString(), "XDG_DATA_HOME", scratch.toString()));
+  }
+
+  @Override
+  int shown(int status) {
+    return status;
+  }
+}

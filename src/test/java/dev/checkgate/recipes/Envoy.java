@@ -1,0 +1,34 @@
+package dev.checkgate.recipes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.config.RouteProperties;
+import java.time.Duration;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import tools.jackson.databind.JsonNode;
+
+/** Reads a recipe's envoy.yaml. */
+final class Envoy {
+  /** Stands for the recipe's timeout: above the SLA, which the tests make long. */
+  static final int TIMEOUT_MILLIS = 80_000;
+
+  /** The settings of ext_authz, which must be the first filter. */
+  final JsonNode filter;
+
+  private final Recipe recipe;
+
+  Envoy(Recipe recipe) {
+    this.recipe = recipe;
+    filter = recipe.yaml("envoy.yaml").findValue("http_filters").get(0).get("typed_config");
+  }
+
+  void assertFailsClosedAndOutwaitsTheSla() {
+    var gateway =
+        new Binder(new MapConfigurationPropertySource(recipe.settings()))
+            .bindOrCreate("checkgate", RouteProperties.class);
+    assertThat(Duration.parse("PT" + filter.findValue("timeout").asString()))
+        .isGreaterThan(gateway.sla());
+    assertThat(filter.get("failure_mode_allow").asBoolean()).isFalse();
+  }
+}

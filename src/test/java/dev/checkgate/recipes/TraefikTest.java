@@ -1,0 +1,47 @@
+package dev.checkgate.recipes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.checkgate.support.Wire;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** Sends the gateway what Traefik's pkg/middlewares/auth/forward.go makes of the recipe. */
+class TraefikTest extends ProxyContract {
+  private final JsonNode http = recipe.yaml("traefik-routes.yml").get("http");
+  private final JsonNode forwardAuth = http.at("/middlewares/checkgate/forwardAuth");
+
+  TraefikTest() {
+    super("forward-auth");
+  }
+
+  @Override
+  Wire send(Request visit) throws IOException {
+    var allowed = forwardAuth.path("authRequestHeaders").valueStream().map(JsonNode::asString);
+    Map<String, String> headers = new TreeMap<>(visit.headers());
+    if (forwardAuth.hasNonNull("authRequestHeaders")) {
+      headers.keySet().retainAll(allowed.toList());
+    }
+    headers.putAll(
+        Map.of(
+            "X-Forwarded-Method", visit.method(),
+            "X-Forwarded-Uri", visit.target(),
+            "X-Forwarded-Proto", "http",
+            "X-Forwarded-Host", "shop.test",
+            "X-Forwarded-Port", "80",
+            "X-Forwarded-For", "127.0.0.1",
+            "Accept-Encoding", "gzip"));
+    String path = URI.create(forwardAuth.get("address").asString()).getPath();
+    return new Request("GET", path, headers, "").sendTo(gateway.port());
+  }
+
+  @Test
+  void theRouterAsksFirstAndTrustsNoForwardedHeader() {
+    assertThat(http.at("/routers/app/middlewares/0").asString()).isEqualTo("checkgate");
+    assertThat(forwardAuth.get("trustForwardHeader").asBoolean()).isFalse();
+  }
+}
