@@ -10,9 +10,6 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads a recipe's envoy.yaml. */
 final class Envoy {
-  /** Stands for the recipe's timeout: above the SLA, which the tests make long. */
-  static final int TIMEOUT_MILLIS = 80_000;
-
   /** The settings of ext_authz, which must be the first filter. */
   final JsonNode filter;
 

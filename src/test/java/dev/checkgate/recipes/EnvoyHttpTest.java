@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class EnvoyHttpTest extends ProxyContract {
   private final Envoy envoy = new Envoy(recipe);
   private final String prefix = envoy.filter.at("/http_service/path_prefix").asString();
-  private int timeoutMillis = Envoy.TIMEOUT_MILLIS;
+  private int timeoutMillis = Recipe.DEADLINE_MILLIS;
 
   EnvoyHttpTest() {
     super("envoy-http");

@@ -72,7 +72,7 @@ class GrpcRecipesTest {
       return ClientCalls.blockingUnaryCall(
           client,
           GrpcPeers.method(name, MethodType.UNARY),
-          CallOptions.DEFAULT.withDeadlineAfter(Envoy.TIMEOUT_MILLIS, MILLISECONDS),
+          CallOptions.DEFAULT.withDeadlineAfter(Recipe.DEADLINE_MILLIS, MILLISECONDS),
           "question");
     }
 
@@ -163,7 +163,7 @@ class GrpcRecipesTest {
       Map.of(
               "x-envoy-internal", "true",
               "x-forwarded-for", "127.0.0.1",
-              "x-envoy-expected-rq-timeout-ms", String.valueOf(Envoy.TIMEOUT_MILLIS))
+              "x-envoy-expected-rq-timeout-ms", String.valueOf(Recipe.DEADLINE_MILLIS))
           .forEach(
               (name, value) ->
                   metadata.put(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER), value));

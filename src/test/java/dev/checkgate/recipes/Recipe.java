@@ -18,6 +18,10 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 /** A folder of docs/examples, read as it is written except for its ports. */
 final class Recipe {
   static final Path EXAMPLES = Path.of("docs/examples");
+
+  /** Stands for a caller's deadline: above the SLA, which the tests make long. */
+  static final int DEADLINE_MILLIS = 80_000;
+
   private static final Pattern PORT = Pattern.compile("(?<=:)\\d{4,5}\\b");
 
   private final Path folder;
