@@ -46,6 +46,8 @@ function ofRoute(samples) {
     buckets: all('latency_seconds_bucket'),
     onTime: one('on_time_total'),
     refusals: all('refusals_total'),
+    classChecks: all('priority_checks_total'),
+    classOnTime: all('priority_on_time_total'),
     validators: all('validator_up').map((sample) => ({
       name: sample.validator.includes(sample.address ?? '') ? sample.validator : `${sample.validator} at ${sample.address}`,
       up: sample.value === 1,
@@ -67,6 +69,7 @@ export function rates(readings) {
   const where = (test) => sum(checks.filter(test).map((sample) => sample.value));
   const reasons = checks.map((sample) => sample.reason).filter((reason) => reason !== 'none');
   const buckets = rateOfEach('buckets');
+  const classOnTime = rateOfEach('classOnTime');
   return {
     ...last,
     offered: where(() => true),
@@ -77,6 +80,7 @@ export function rates(readings) {
     onTime: rate('onTime'),
     cpuShare: rate('cpuSeconds'),
     refusals: rateOfEach('refusals'),
+    classes: rateOfEach('classChecks').map(({ priority, value }, i) => ({ priority, offered: value, onTime: classOnTime[i].value })),
     p50: quantileMs(buckets, 0.5),
     p99: quantileMs(buckets, 0.99),
   };

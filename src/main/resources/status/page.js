@@ -2,7 +2,7 @@
 
 import { Chart, HISTORY_SECONDS, number } from './chart.js';
 import { rates, reading, sum } from './meters.js';
-import { UNREACHABLE, severity, verdict } from './verdict.js';
+import { TOLERATED_SHARE, UNREACHABLE, severity, verdict } from './verdict.js';
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 3000;
@@ -30,6 +30,8 @@ let history = [];
 /** The name of the route that the headline and the charts are about, and its points. */
 let shown;
 let points = [];
+/** By route, from /callers. */
+let heaviest = {};
 
 const PANELS = [
   {
@@ -101,11 +103,22 @@ function showFigures(now) {
   $('#gateway p').textContent = `CPU ${percent(now.cpuShare)}\nbody memory ${percent(now.bodyShare)}`;
   $('#validator p').textContent = `${up} of ${now.validators.length} up\nlimit ${number(now.limit)} of ${number(now.ceiling)}`;
   PANELS.forEach(({ id, figure }) => ($(`#${id} output`).textContent = figure(now)));
-  $('#members').closest('section').hidden = now.validators.length === 0;
   fillTable($('#members'), now.validators, showValidator);
+  fillTable($('#classes'), now.classes, ({ priority, offered, onTime }, row) =>
+    showShare(row, priority, offered ? onTime / offered : null, [number(offered)]),
+  );
+  fillTable($('#callers'), Object.hasOwn(heaviest, now.route) ? heaviest[now.route] : [], (each, row) =>
+    showShare(row, each.caller || '(unnamed)', each.onTime, [number(each.perSecond), percent(each.validatorTime)]),
+  );
+}
+
+function showShare(row, name, onTime, more) {
+  row.className = onTime === null ? '' : 1 - onTime > TOLERATED_SHARE ? 'down' : 'up';
+  fillCells(row, [name, onTime === null ? '–' : percent(onTime), ...more]);
 }
 
 function fillTable(body, items, showItem) {
+  body.closest('section').hidden = items.length === 0;
   items.forEach((item, i) => showItem(item, body.rows[i] ?? body.insertRow()));
   [...body.rows].slice(items.length).forEach((row) => row.remove());
 }
@@ -149,8 +162,7 @@ function show() {
     const { headline, ...rest } = verdict(now);
     showVerdict({ ...rest, headline: routes.length > 1 ? `Route ${shown}: ${headline}` : headline });
     showFigures(now);
-    $('#routes').closest('section').hidden = routes.length === 1;
-    fillTable($('#routes'), routes, showRoute);
+    fillTable($('#routes'), routes.length > 1 ? routes : [], showRoute);
   }
   drawCharts();
 }
@@ -162,8 +174,9 @@ function showValidator({ name, up, inFlight, latencyMs }, row) {
 
 async function read() {
   try {
-    const response = await fetch('metrics', { signal: AbortSignal.timeout(PATIENCE_MS) });
-    return response.ok ? reading(await response.text()) : null;
+    const [metrics, callers] = await Promise.all(['metrics', 'callers'].map((path) => fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS) })));
+    heaviest = await callers.json();
+    return metrics.ok ? reading(await metrics.text()) : null;
   } catch {
     return null;
   }

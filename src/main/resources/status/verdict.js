@@ -2,7 +2,7 @@
 
 import { sum } from './meters.js';
 
-const TOLERATED_SHARE = 0.01;
+export const TOLERATED_SHARE = 0.01;
 
 const HEADLINES = {
   caller:  'The callers are the bottleneck',

@@ -179,7 +179,7 @@ public final class WaitQueue {
         if (!order.remove(Objects.requireNonNull(lane), this)) {
           return;
         }
-        lent = inVain && order.tryBorrow(lane, permits.limit() / 2 + 1);
+        lent = inVain && order.tryBorrow(lane, permits.limit() + SLACK);
         if (lent) {
           woken++;
         } else if (inVain) {

@@ -242,7 +242,8 @@ class BulkheadStageTest {
       for (int i = 0; i < 4000; i++) {
         Scheduler own = loops.get(i % 2);
         long leavesAfter = random.nextInt(4000);
-        var standing = new Standing(Priority.values()[random.nextInt(3)], "" + random.nextInt(4));
+        var standing =
+            new Standing(List.of(Priority.values()).get(random.nextInt(3)), "" + random.nextInt(4));
         Runnable caller =
             () -> {
               Disposable check =

@@ -98,7 +98,8 @@ class FairQueueTest {
       if (action < 3) {
         var check =
             new Check(
-                new Standing(Priority.values()[random.nextInt(3)], "" + random.nextInt(5)),
+                new Standing(
+                    List.of(Priority.values()).get(random.nextInt(3)), "" + random.nextInt(5)),
                 random.nextDouble());
         assertThat(queue.hasOthersThan(check.standing))
             .isEqualTo(waiting.stream().anyMatch(other -> !other.standing.equals(check.standing)));

@@ -72,7 +72,7 @@ class SharingTest {
   @CsvSource({
     "USUAL, 1000, 8, 40, 1",
     "USUAL, 1000, 1, 400, 1",
-    "USUAL, 600, 1, 1, 200",
+    "USUAL, 600, 10, 1, 200",
     "USUAL, 600, 5, 20, 10",
     "QUICK, 800, 3, 100, 3"
   })

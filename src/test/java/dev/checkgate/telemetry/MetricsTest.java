@@ -146,6 +146,7 @@ class MetricsTest {
     try (var gateway =
         new TestGateway(
             urls,
+            "priority.header=P",
             "decision-log.path=" + folder.resolve("log"),
             "blocking.jars=" + ThrowingCheck.jarIn(folder))) {
       // Another page has the metrics that exist only with Redis, which this gateway lacks.

@@ -147,6 +147,26 @@ class StatusPageIT {
   }
 
   @Test
+  void itShowsEachPriorityAndTheHeaviestCallersAsText() {
+    try (var gateway = open(urls, "priority.header=P", "caller.header=C", "caller.reveal=true")) {
+      validator.behave(check -> check.answer(check.headers.contains("P") ? 200 : 500, ""));
+      await()
+          .pollInterval(Duration.ofMillis(100))
+          .untilAsserted(
+              () -> {
+                gateway.post("{}", "P", "critical", "C", "<b>shop</b>");
+                gateway.post("{}");
+                assertThat(text("#classes"))
+                    .containsPattern(
+                        "critical\\s+100%[\\s\\S]*normal\\s+0%[\\s\\S]*sheddable\\s+–");
+                assertThat(text("#callers"))
+                    .containsPattern("<b>shop</b>\\s+100%")
+                    .containsPattern("\\(unnamed\\)\\s+0%");
+              });
+    }
+  }
+
+  @Test
   void itSaysWhenTheGatewayIsGoneAndFindsItAgain() throws Exception {
     String port = "--management.server.port=" + Wire.freePort();
     try (var gateway = open(urls, port)) {
