@@ -26,7 +26,6 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import reactor.core.scheduler.NonBlocking;
 import reactor.core.scheduler.Scheduler;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * The event loops, each paired with a scheduler that runs on it. A check keeps to the loop of its
@@ -46,7 +45,7 @@ public final class EventLoops implements AutoCloseable {
             new LoopThreads(name),
             loop -> {
               var watch = new PollWatch(pollers.newHandler(loop), (EventLoop) loop);
-              Scheduler scheduler = Schedulers.fromExecutorService((EventLoop) loop);
+              Scheduler scheduler = new LoopScheduler((EventLoop) loop);
               schedulers.put((EventLoop) loop, scheduler);
               watches.put(scheduler, watch);
               return watch;

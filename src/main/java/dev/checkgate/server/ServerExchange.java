@@ -24,12 +24,12 @@ import dev.checkgate.route.Route;
 import io.netty.channel.Channel;
 import java.net.URI;
 import java.time.Duration;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.netty.Connection;
@@ -66,7 +66,7 @@ final class ServerExchange {
   private final MemoryBudget.Account memory;
   private final BodyReader reader;
 
-  private @Nullable Future<?> watchdog;
+  private @Nullable Disposable watchdog;
   private long transferBegan = System.nanoTime();
   private long midMessageAt = transferBegan;
   private boolean uploading = true;
@@ -237,15 +237,12 @@ final class ServerExchange {
 
   /** One timer for the whole exchange, and most exchanges end before it first fires. */
   private void watchAgain(long atLatest) {
-    watchdog =
-        channel
-            .eventLoop()
-            .schedule(this::watch, Math.min(atLatest, HeldMemory.GRACE_NANOS), NANOSECONDS);
+    watchdog = loop.schedule(this::watch, Math.min(atLatest, HeldMemory.GRACE_NANOS), NANOSECONDS);
   }
 
   private void end() {
     if (watchdog != null) {
-      watchdog.cancel(false);
+      watchdog.dispose();
     }
     if (undecided != null) {
       report(undecided, null);
