@@ -126,10 +126,7 @@ public final class SizeCommand extends Tool {
 
   static Step judge(Result run, double minOnTime) {
     String miss =
-        run.outcomes().keySet().stream()
-            .filter(label -> !label.endsWith(" on time"))
-            .findFirst()
-            .orElse("");
+        run.outcomes().keySet().stream().filter(Outcomes::isMiss).findFirst().orElse("");
     Verdict verdict = verdict(run, miss, minOnTime);
     boolean onlyQueue = verdict != Verdict.HELD && run.onTimePercent() >= minOnTime;
     return new Step(

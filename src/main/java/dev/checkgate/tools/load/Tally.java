@@ -6,11 +6,7 @@ import dev.checkgate.tools.load.wire.Target;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.DoubleStream;
 import org.HdrHistogram.Histogram;
 
@@ -18,7 +14,6 @@ import org.HdrHistogram.Histogram;
 final class Tally {
   private static final long SECOND = 1_000_000_000;
   private static final int MAX_SLICES = 600;
-  private static final int MAX_LABELS = 50;
 
   private final Plan plan;
   private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
@@ -29,12 +24,10 @@ final class Tally {
   private final long tolerance;
 
   private final Histogram all = new Histogram(3);
-  private final Histogram success = new Histogram(3);
   private final Histogram lag = new Histogram(3);
-  private final Map<String, Histogram> outcomes = new HashMap<>();
-  private final Map<String, Histogram> backends = new HashMap<>();
+  private final Outcomes outcomes = new Outcomes();
+  private final LatencyByLabel backends = new LatencyByLabel();
   private final List<Slice> slices = new ArrayList<>();
-  private long onTime;
   private long lagged;
   private long leftLate;
 
@@ -65,25 +58,22 @@ final class Tally {
   void ended(long dueAfter, long leftAfter, long latency, Ending ending) {
     long micros = latency / 1000;
     Slice slice = slice(dueAfter);
-    String label = ending.label();
+    boolean withinSla = latency <= sla;
     if (ending.kind() == Kind.SUCCESS) {
-      success.recordValue(micros);
       slice.success.recordValue(micros);
       slice(dueAfter + latency).completed++;
-      if (latency <= sla) {
-        onTime++;
+      if (withinSla) {
         slice.onTime++;
       }
-      label += latency <= sla ? " on time" : " late";
     } else if (ending.kind() == Kind.REFUSED) {
       slice.refused++;
     } else {
       slice.failed++;
     }
     all.recordValue(micros);
-    row(outcomes, label).recordValue(micros);
+    outcomes.record(ending, micros, withinSla);
     if (ending.backend() != null) {
-      row(backends, ending.backend()).recordValue(micros);
+      backends.record(ending.backend(), micros);
     }
     if (leftAfter > tolerance) {
       leftLate++;
@@ -91,7 +81,7 @@ final class Tally {
   }
 
   Generator.Progress progress(int second) {
-    return new Generator.Progress(second, lag.getTotalCount(), all.getTotalCount(), onTime);
+    return new Generator.Progress(second, lag.getTotalCount(), outcomes.count(), outcomes.onTime());
   }
 
   Result result(Target target, String protocol) {
@@ -107,17 +97,17 @@ final class Tally {
         seconds,
         sla / 1e6,
         sent,
-        onTime,
-        100.0 * onTime / sent,
+        outcomes.onTime(),
+        100.0 * outcomes.onTime() / sent,
         group(all).meanMs(),
         ms(all, 50),
         ms(all, 90),
         ms(all, 99),
         ms(all, 99.9),
         ms(all, 100),
-        group(success),
-        largestFirst(outcomes),
-        largestFirst(backends),
+        outcomes.success(),
+        outcomes.byLabel(),
+        backends.largestFirst(),
         new Result.Sender(
             lagged > sent / 100, ms(lag, 99), ms(lag, 100), Math.max(0, leftLate - lagged)),
         DoubleStream.of(0, 25, 50, 75, 90, 95, 98, 99, 99.5, 99.8, 99.9, 99.95, 99.99)
@@ -153,19 +143,6 @@ final class Tally {
       slices.add(new Slice());
     }
     return slices.get(index);
-  }
-
-  private static Histogram row(Map<String, Histogram> rows, String label) {
-    boolean fits = rows.size() < MAX_LABELS || rows.containsKey(label);
-    return rows.computeIfAbsent(fits ? label : "(other)", unused -> new Histogram(3));
-  }
-
-  private static Map<String, Group> largestFirst(Map<String, Histogram> rows) {
-    Map<String, Group> sorted = new LinkedHashMap<>();
-    rows.entrySet().stream()
-        .sorted(Comparator.comparingLong(row -> -row.getValue().getTotalCount()))
-        .forEachOrdered(row -> sorted.put(row.getKey(), group(row.getValue())));
-    return sorted;
   }
 
   static Group group(Histogram latency) {
