@@ -56,8 +56,7 @@ public final class Generator implements AutoCloseable {
     } finally {
       ticks.cancel(false);
     }
-    return CompletableFuture.supplyAsync(
-            () -> run.tally.result(target, pool.protocol()), pool.loop())
+    return CompletableFuture.supplyAsync(() -> run.tally.result(pool.protocol()), pool.loop())
         .join();
   }
 
@@ -72,6 +71,7 @@ public final class Generator implements AutoCloseable {
 
     final Plan plan;
     final Tally tally;
+    final Interleaver parts = new Interleaver(target.request().mix());
     final CountDownLatch over = new CountDownLatch(1);
     final Queue<Exchange> oldestFirst = new ArrayDeque<>();
     final long start;
@@ -80,7 +80,7 @@ public final class Generator implements AutoCloseable {
 
     Run(Plan plan) {
       this.plan = plan;
-      this.tally = new Tally(plan);
+      this.tally = new Tally(plan, target);
       this.start = System.nanoTime() + HEAD_START;
     }
 
@@ -93,7 +93,7 @@ public final class Generator implements AutoCloseable {
       long now = System.nanoTime();
       for (; sending() && plan.dueAfter(next) <= now - start; next++) {
         long dueAfter = plan.dueAfter(next);
-        var exchange = new Exchange(start + dueAfter, this::ended);
+        var exchange = new Exchange(start + dueAfter, parts.next(), this::ended);
         tally.issued(dueAfter, now - exchange.due());
         oldestFirst.add(exchange);
         pool.add(exchange);
@@ -117,6 +117,7 @@ public final class Generator implements AutoCloseable {
       long now = System.nanoTime();
       long due = exchange.due();
       tally.ended(
+          exchange.part(),
           due - start,
           exchange.sentAt(now) - due,
           now - due,

@@ -53,9 +53,21 @@ public final class LoadCommand extends Tool {
   private @Nullable Duration giveUp;
 
   @Option(
+      names = "--mix",
+      paramLabel = "PART",
+      description = {
+        "One part of a weighted mix of headers, reported in its own row. Repeat for up to "
+            + MixOption.MAX_PARTS
+            + " parts. A part is WEIGHT, 'WEIGHT:NAME=VALUE' or 'WEIGHT:NAME=VALUE|NAME=VALUE'."
+            + " Its headers replace those of -H with the same name. For one check in ten:",
+        "--mix '1:X-Priority=critical' --mix 9"
+      })
+  private List<String> mix = new ArrayList<>();
+
+  @Option(
       names = "--min-on-time",
       paramLabel = "PERCENT",
-      description = "Gate: fail if a smaller share is on time.")
+      description = "Gate: fail if a smaller share of all checks is on time.")
   private @Nullable Double minOnTime;
 
   @Option(
@@ -81,7 +93,7 @@ public final class LoadCommand extends Tool {
         minOnTime == null || (minOnTime >= 0 && minOnTime <= 100),
         "--min-on-time must be from 0 to 100");
     requireWritable(html);
-    Target target = targetOptions.target();
+    Target target = targetOptions.target(MixOption.parse(mix));
 
     progress("Warming up the generator; the target gets no checks yet.");
     Result result;

@@ -33,8 +33,14 @@ final class LoadReport {
             format("on time: %,d of %,d", run.onTime(), run.sent()))
         .figure(format("%,.0f ms", run.p50Ms()), "median")
         .figure(format("%,.0f ms", run.p99Ms()), "99th percentile")
-        .figure(format("%,.0f ms", run.maxMs()), "slowest")
-        .section("Over time", "Each check counts in the second in which it was due.")
+        .figure(format("%,.0f ms", run.maxMs()), "slowest");
+    if (!run.mix().isEmpty()) {
+      var parts = new Table(MixTable.head(run.grpc()));
+      run.mix().forEach(part -> parts.row(MixTable.row(part)));
+      page.section("Mix", "Each part's share on time is of the checks that it offered.")
+          .table(parts);
+    }
+    page.section("Over time", "Each check counts in the second in which it was due.")
         .charts(outcomes(run), latency(run))
         .section(
             "Outcomes",

@@ -5,7 +5,7 @@ import dev.checkgate.tools.load.Result.Group;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 
-/** How a set of checks ended. */
+/** How the checks of a run ended, or those of one part of its mix. */
 final class Outcomes {
   private static final String ON_TIME = " on time";
 

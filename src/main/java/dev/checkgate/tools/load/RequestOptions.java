@@ -3,6 +3,7 @@ package dev.checkgate.tools.load;
 import static dev.checkgate.tools.load.Tool.require;
 
 import dev.checkgate.protocol.Grpc;
+import dev.checkgate.tools.load.wire.Part;
 import dev.checkgate.tools.load.wire.Request;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -47,18 +48,19 @@ final class RequestOptions {
   private List<String> headers = new ArrayList<>();
 
   /** Checks the options, and throws {@link IllegalArgumentException} with words for the user. */
-  Request to(URI url) throws IOException {
-    return grpc ? grpcCall(url) : httpRequest();
+  Request to(URI url, List<Part> mix) throws IOException {
+    return (grpc ? grpcCall(url) : httpRequest(mix)).with(mix);
   }
 
-  private Request httpRequest() throws IOException {
+  private Request httpRequest(List<Part> mix) throws IOException {
     require(
         method.matches("[A-Z][A-Z0-9_-]*"), "--method takes one HTTP method in capitals, like GET");
     require(!method.equals("CONNECT"), "--method cannot be CONNECT, which opens a tunnel");
     HttpHeaders parsed = parsedHeaders();
     // Every failed call would count as a 200.
     require(
-        !Grpc.isNamedIn(parsed), "A gRPC call needs --grpc, and a --body without the 5-byte frame");
+        !Grpc.isNamedIn(parsed) && mix.stream().map(Part::headers).noneMatch(Grpc::isNamedIn),
+        "A gRPC call needs --grpc, and a --body without the 5-byte frame");
     return Request.http(HttpMethod.valueOf(method), parsed, body == null ? null : read(body));
   }
 

@@ -1,9 +1,12 @@
 package dev.checkgate.tools.load;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a run measured; the JSON report is this record in snake case. Latency counts from when a
@@ -32,12 +35,27 @@ public record Result(
     Group success,
     Map<String, Group> outcomes,
     Map<String, Group> backends,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<PartResult> mix,
     Sender generator,
     List<Percentile> percentiles,
     List<Slice> timeline) {
 
   /** Some of the checks, and their latency. */
   public record Group(long count, double meanMs, double p50Ms, double p99Ms) {}
+
+  /**
+   * The checks of one part of a mix.
+   *
+   * @param onTimePercent null if the run was too short to give the part a check
+   */
+  public record PartResult(
+      String label,
+      BigDecimal weight,
+      long sent,
+      long onTime,
+      @Nullable Double onTimePercent,
+      Group success,
+      Map<String, Group> outcomes) {}
 
   /**
    * How well the generator kept its own schedule.

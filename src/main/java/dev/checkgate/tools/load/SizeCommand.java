@@ -78,7 +78,7 @@ public final class SizeCommand extends Tool {
         "--max-rate must be from 1 to " + LoadCommand.MAX_RATE);
     require(minOnTime > 0 && minOnTime <= 100, "--min-on-time must be above 0 and at most 100");
     require(!timeout.isZero() && !step.isZero(), "--timeout and --step must be above zero");
-    Target target = targetOptions.target();
+    Target target = targetOptions.target(List.of());
 
     progress("Warming up the generator; the validator gets no checks yet.");
     Finding finding;
@@ -125,8 +125,7 @@ public final class SizeCommand extends Tool {
   }
 
   static Step judge(Result run, double minOnTime) {
-    String miss =
-        run.outcomes().keySet().stream().filter(Outcomes::isMiss).findFirst().orElse("");
+    String miss = run.outcomes().keySet().stream().filter(Outcomes::isMiss).findFirst().orElse("");
     Verdict verdict = verdict(run, miss, minOnTime);
     boolean onlyQueue = verdict != Verdict.HELD && run.onTimePercent() >= minOnTime;
     return new Step(

@@ -23,6 +23,7 @@ final class Summary {
             run.p50Ms(), run.p90Ms(), run.p99Ms(), run.p999Ms(), run.maxMs()));
     table(text, "Outcome", run.outcomes(), run.sent());
     table(text, "Backend", run.backends(), run.sent());
+    mix(text, run);
     warnings(run).forEach(warning -> text.append(format("%nWARNING: %s%n", warning)));
     return text.toString();
   }
@@ -41,9 +42,13 @@ final class Summary {
         "%,d checks a second for %.1f s over %s", run.rate(), run.durationS(), run.protocol());
   }
 
-  /** Rounded down, so that 100% means every check. */
   static String percentOnTime(Result run) {
-    return format("%.2f%%", Math.floorDiv(run.onTime() * 10_000, run.sent()) / 100.0);
+    return percent(run.onTime(), run.sent());
+  }
+
+  /** Rounded down, so that 100% means every check. */
+  static String percent(long some, long all) {
+    return format("%.2f%%", Math.floorDiv(some * 10_000, all) / 100.0);
   }
 
   /** Reasons not to blame the target for these figures. */
@@ -65,6 +70,16 @@ final class Summary {
               generator.waitedForConnection()));
     }
     return warnings;
+  }
+
+  private static void mix(StringBuilder text, Result run) {
+    if (run.mix().isEmpty()) {
+      return;
+    }
+    int width = run.mix().stream().mapToInt(part -> part.label().length()).reduce(0, Math::max);
+    String line = "%-" + width + "s %10s %8s %11s %11s  %s%n";
+    text.append(format("%n" + line, MixTable.head(run.grpc()).toArray()));
+    run.mix().forEach(part -> text.append(format(line, MixTable.row(part).toArray())));
   }
 
   private static void table(StringBuilder text, String title, Map<String, Group> rows, long sent) {

@@ -2,12 +2,14 @@ package dev.checkgate.tools.load;
 
 import dev.checkgate.tools.load.Ending.Kind;
 import dev.checkgate.tools.load.Result.Group;
+import dev.checkgate.tools.load.wire.Part;
 import dev.checkgate.tools.load.wire.Target;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 
 /** Counts one run in bounded memory. Times come in as nanoseconds and are kept as microseconds. */
@@ -16,6 +18,7 @@ final class Tally {
   private static final int MAX_SLICES = 600;
 
   private final Plan plan;
+  private final Target target;
   private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
   private final int sliceSeconds;
   private final long sla;
@@ -26,6 +29,7 @@ final class Tally {
   private final Histogram all = new Histogram(3);
   private final Histogram lag = new Histogram(3);
   private final Outcomes outcomes = new Outcomes();
+  private final List<Outcomes> outcomesByPart;
   private final LatencyByLabel backends = new LatencyByLabel();
   private final List<Slice> slices = new ArrayList<>();
   private long lagged;
@@ -40,8 +44,10 @@ final class Tally {
     long completed;
   }
 
-  Tally(Plan plan) {
+  Tally(Plan plan, Target target) {
     this.plan = plan;
+    this.target = target;
+    this.outcomesByPart = target.request().mix().stream().map(part -> new Outcomes()).toList();
     this.sliceSeconds = (int) ((plan.duration().toMillis() - 1) / 1000 / MAX_SLICES) + 1;
     this.sla = plan.sla().toNanos();
     this.tolerance = sla / 10;
@@ -55,7 +61,7 @@ final class Tally {
     }
   }
 
-  void ended(long dueAfter, long leftAfter, long latency, Ending ending) {
+  void ended(int part, long dueAfter, long leftAfter, long latency, Ending ending) {
     long micros = latency / 1000;
     Slice slice = slice(dueAfter);
     boolean withinSla = latency <= sla;
@@ -72,6 +78,9 @@ final class Tally {
     }
     all.recordValue(micros);
     outcomes.record(ending, micros, withinSla);
+    if (!outcomesByPart.isEmpty()) {
+      outcomesByPart.get(part).record(ending, micros, withinSla);
+    }
     if (ending.backend() != null) {
       backends.record(ending.backend(), micros);
     }
@@ -84,7 +93,7 @@ final class Tally {
     return new Generator.Progress(second, lag.getTotalCount(), outcomes.count(), outcomes.onTime());
   }
 
-  Result result(Target target, String protocol) {
+  Result result(String protocol) {
     long sent = lag.getTotalCount();
     double seconds = (double) sent / plan.rate();
     return new Result(
@@ -108,12 +117,26 @@ final class Tally {
         outcomes.success(),
         outcomes.byLabel(),
         backends.largestFirst(),
+        IntStream.range(0, outcomesByPart.size()).mapToObj(this::partResult).toList(),
         new Result.Sender(
             lagged > sent / 100, ms(lag, 99), ms(lag, 100), Math.max(0, leftLate - lagged)),
         DoubleStream.of(0, 25, 50, 75, 90, 95, 98, 99, 99.5, 99.8, 99.9, 99.95, 99.99)
             .mapToObj(percentile -> new Result.Percentile(percentile, ms(all, percentile)))
             .toList(),
         timeline());
+  }
+
+  private Result.PartResult partResult(int index) {
+    Part part = target.request().mix().get(index);
+    Outcomes ended = outcomesByPart.get(index);
+    return new Result.PartResult(
+        part.label(),
+        part.weight(),
+        ended.count(),
+        ended.onTime(),
+        ended.count() == 0 ? null : 100.0 * ended.onTime() / ended.count(),
+        ended.success(),
+        ended.byLabel());
   }
 
   private List<Result.Slice> timeline() {

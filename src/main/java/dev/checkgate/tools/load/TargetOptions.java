@@ -3,6 +3,7 @@ package dev.checkgate.tools.load;
 import static dev.checkgate.tools.load.Tool.require;
 
 import dev.checkgate.io.HostAndPort;
+import dev.checkgate.tools.load.wire.Part;
 import dev.checkgate.tools.load.wire.Target;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolConfig.Protocol;
@@ -14,6 +15,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -68,7 +70,7 @@ final class TargetOptions {
   }
 
   /** Checks the options, and throws {@link IllegalArgumentException} with words for the user. */
-  Target target() throws IOException {
+  Target target(List<Part> mix) throws IOException {
     require(
         !String.valueOf(url.getRawAuthority()).contains("@"),
         "Give credentials with --header, not in the URL");
@@ -80,7 +82,7 @@ final class TargetOptions {
     require(
         secure || (trusted == null && key == null), "--cacert, --cert and --key need an https URL");
     return new Target(
-        url, request.to(url), connections == null ? 0 : connections, secure ? tls() : null);
+        url, request.to(url, mix), connections == null ? 0 : connections, secure ? tls() : null);
   }
 
   /** A warm generator, connected to the target. */

@@ -113,6 +113,21 @@ class GrpcTest {
   }
 
   @Test
+  void eachPartOfAMixHasItsOwnMetadataAndRow() {
+    reply = call -> call.close(Status.UNAVAILABLE, new Metadata());
+
+    Invocation run =
+        load(url(), "-H", "X-Tenant: blue", "--mix=4:X-Tenant=red", "--mix=13", "--warm-up=50ms");
+
+    assertThat(seen)
+        .extracting(call -> call.metadata().get(key("x-tenant")))
+        .containsOnly("red", "blue")
+        .filteredOn("red"::equals)
+        .hasSize(4);
+    assertThat(run.out()).contains("OK p99 ms", "UNAVAILABLE: 4", "UNAVAILABLE: 13");
+  }
+
+  @Test
   void throughTheGatewayItNamesTheReasonOfEachRefusal() {
     try (var gateway =
         new TestGateway(

@@ -218,6 +218,8 @@ class LoadCommandTest {
     "--method=,in capitals",
     "--method=CONNECT,cannot be CONNECT",
     "--header=Content-Type: application/grpc+proto,needs --grpc",
+    "--mix=1:Content-Type=application/grpc,needs --grpc",
+    "--mix=-1:A=b,--mix #1 must start with a weight",
     "--header=nothing,--header takes",
     "--body=no-such-file,no-such-file",
     "--html=no-such-folder/report.html,Cannot write",

@@ -108,7 +108,7 @@ class SizeTest {
   private static Step pool(int workers, int leastMs, int mostMs, int rate, Random random) {
     var plan =
         new Plan(rate, Duration.ofSeconds(3), Duration.ofMillis(250), Duration.ofSeconds(10));
-    var tally = new Tally(plan);
+    var tally = new Tally(plan, TARGET);
     var freeAt = new PriorityQueue<>(Collections.nCopies(workers, 0L));
     for (long check = 0; check < plan.checks(); check++) {
       long due = plan.dueAfter(check);
@@ -117,8 +117,8 @@ class SizeTest {
               + random.nextLong(leastMs * 1_000_000L, mostMs * 1_000_000L);
       freeAt.add(done);
       tally.issued(due, 0);
-      tally.ended(due, 0, done - due, new Ending(Kind.SUCCESS, "200", null));
+      tally.ended(0, due, 0, done - due, new Ending(Kind.SUCCESS, "200", null));
     }
-    return SizeCommand.judge(tally.result(TARGET, "HTTP/2"), 99);
+    return SizeCommand.judge(tally.result("HTTP/2"), 99);
   }
 }

@@ -16,14 +16,14 @@ class TallyTest {
   private static final Ending OK = new Ending(Kind.SUCCESS, "200", null);
 
   private static Tally tally(Duration duration) {
-    return new Tally(new Plan(1, duration, Duration.ofMillis(300), Duration.ofSeconds(2)));
+    return new Tally(new Plan(1, duration, Duration.ofMillis(300), Duration.ofSeconds(2)), TARGET);
   }
 
   private static Result oneCheck(long lagMs, long leftAfterMs) {
     Tally tally = tally(Duration.ofSeconds(1));
     tally.issued(0, lagMs * MS);
-    tally.ended(0, leftAfterMs * MS, 200 * MS, OK);
-    return tally.result(TARGET, "HTTP/2");
+    tally.ended(0, 0, leftAfterMs * MS, 200 * MS, OK);
+    return tally.result("HTTP/2");
   }
 
   @Test
@@ -31,10 +31,10 @@ class TallyTest {
     Tally tally = tally(Duration.ofSeconds(2));
     tally.issued(900 * MS, 0);
     tally.issued(1000 * MS, 0);
-    tally.ended(900 * MS, 0, 301 * MS, OK);
-    tally.ended(1000 * MS, 0, 300 * MS, OK);
+    tally.ended(0, 900 * MS, 0, 301 * MS, OK);
+    tally.ended(0, 1000 * MS, 0, 300 * MS, OK);
 
-    assertThat(tally.result(TARGET, "HTTP/2").timeline())
+    assertThat(tally.result("HTTP/2").timeline())
         .extracting(Slice::onTime, Slice::late, Slice::completed)
         .containsExactly(tuple(0L, 1L, 0L), tuple(1L, 0L, 2L));
   }
@@ -57,9 +57,10 @@ class TallyTest {
     Tally tally = tally(Duration.ofSeconds(5000));
     for (long second = 0; second < 5000; second++) {
       tally.issued(second * 1000 * MS, 0);
-      tally.ended(second * 1000 * MS, 0, MS, new Ending(Kind.SUCCESS, "200", "backend-" + second));
+      tally.ended(
+          0, second * 1000 * MS, 0, MS, new Ending(Kind.SUCCESS, "200", "backend-" + second));
     }
-    Result result = tally.result(TARGET, "HTTP/2");
+    Result result = tally.result("HTTP/2");
 
     assertThat(result.backends()).hasSize(51).containsKey("(other)");
     assertThat(result.timeline()).hasSizeLessThanOrEqualTo(600);

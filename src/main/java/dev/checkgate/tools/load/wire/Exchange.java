@@ -26,6 +26,7 @@ public final class Exchange {
   private static final byte[] EMPTY = {};
 
   private final long due;
+  private final int part;
   private final Consumer<Exchange> onEnd;
   private long sentAt;
   private @Nullable Runnable abort;
@@ -36,8 +37,9 @@ public final class Exchange {
   private @Nullable Failure failure;
   private boolean ended;
 
-  public Exchange(long due, Consumer<Exchange> onEnd) {
+  public Exchange(long due, int part, Consumer<Exchange> onEnd) {
     this.due = due;
+    this.part = part;
     this.onEnd = onEnd;
   }
 
@@ -87,6 +89,11 @@ public final class Exchange {
   /** When it should have been sent, on the clock of {@link System#nanoTime}. */
   public long due() {
     return due;
+  }
+
+  /** The index of its part of the mix, or 0 without a mix. */
+  public int part() {
+    return part;
   }
 
   /** When it got a connection, or {@code otherwise} if it never did. */

@@ -9,7 +9,6 @@ import io.netty.handler.codec.http.DefaultFullHttpRequest;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpClientCodec;
 import io.netty.handler.codec.http.HttpContent;
-import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpResponse;
@@ -25,7 +24,6 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
   private final HttpMethod method;
   private final @Nullable Body body;
   private final String path;
-  private final HttpHeaders headers;
   private @Nullable Exchange current;
   private boolean keepAlive;
 
@@ -35,7 +33,6 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
     this.method = target.request().method();
     this.body = target.request().body();
     this.path = target.pathAndQuery();
-    this.headers = target.requestHeaders();
   }
 
   static void install(Channel channel, Target target, Pool pool) {
@@ -59,7 +56,7 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
             method,
             path,
             body == null ? Unpooled.EMPTY_BUFFER : body.next(channel.alloc()),
-            headers,
+            pool.headersByPart().get(exchange.part()),
             EmptyHttpHeaders.INSTANCE),
         channel.voidPromise());
   }

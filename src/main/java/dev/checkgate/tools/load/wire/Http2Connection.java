@@ -17,6 +17,7 @@ import io.netty.handler.codec.http2.Http2Stream;
 import io.netty.handler.codec.http2.HttpConversionUtil;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** HTTP/2 at the level of frames, which spares a Netty channel for each stream. */
@@ -24,7 +25,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
   private final Channel channel;
   private final Pool pool;
   private final @Nullable Body body;
-  private final Http2Headers headers = new DefaultHttp2Headers();
+  private final List<Http2Headers> headersByPart;
   private final IntObjectMap<Exchange> streams = new IntObjectHashMap<>();
   private final Http2ConnectionHandler codec;
 
@@ -32,13 +33,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
     this.channel = channel;
     this.pool = pool;
     this.body = target.request().body();
-    HttpHeaders plain = target.requestHeaders();
-    headers
-        .method(target.request().method().asciiName())
-        .scheme(target.tls() == null ? "http" : "https")
-        .authority(plain.get("host"))
-        .path(target.pathAndQuery());
-    HttpConversionUtil.toHttp2Headers(plain, headers);
+    this.headersByPart = pool.headersByPart().stream().map(plain -> head(target, plain)).toList();
     this.codec =
         new Http2ConnectionHandlerBuilder()
             .server(false)
@@ -46,6 +41,17 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
             .gracefulShutdownTimeoutMillis(0)
             .frameListener(this)
             .build();
+  }
+
+  private static Http2Headers head(Target target, HttpHeaders plain) {
+    Http2Headers head =
+        new DefaultHttp2Headers()
+            .method(target.request().method().asciiName())
+            .scheme(target.tls() == null ? "http" : "https")
+            .authority(plain.get("host"))
+            .path(target.pathAndQuery());
+    HttpConversionUtil.toHttp2Headers(plain, head);
+    return head;
   }
 
   static void install(Channel channel, Target target, Pool pool) {
@@ -73,6 +79,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
           codec.resetStream(context, id, Http2Error.CANCEL.code(), context.newPromise());
           flush();
         });
+    Http2Headers headers = headersByPart.get(exchange.part());
     codec.encoder().writeHeaders(context, id, headers, 0, body == null, context.newPromise());
     if (body != null) {
       codec

@@ -15,6 +15,7 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,6 +23,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +38,7 @@ public final class Pool implements AutoCloseable {
   private static final int CONNECT_SECONDS = 5;
 
   private final Target target;
+  private final List<HttpHeaders> headersByPart;
   private final EventLoopGroup group;
   private final Bootstrap bootstrap;
   private final ChannelGroup channels;
@@ -49,6 +52,7 @@ public final class Pool implements AutoCloseable {
 
   private Pool(Target target, InetSocketAddress address) {
     this.target = target;
+    this.headersByPart = target.headersByPart();
     this.group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     this.channels = new DefaultChannelGroup(group.next());
     this.bootstrap =
@@ -193,6 +197,11 @@ public final class Pool implements AutoCloseable {
         waiting.remove().end(Failure.UNREACHABLE);
       }
     }
+  }
+
+  /** Built once, as there may be thousands of connections. */
+  List<HttpHeaders> headersByPart() {
+    return headersByPart;
   }
 
   void established(Channel channel, Connection connection) {

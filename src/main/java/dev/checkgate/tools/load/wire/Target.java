@@ -6,6 +6,7 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.ssl.SslContext;
 import java.net.URI;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,7 @@ public record Target(URI url, Request request, int connections, @Nullable SslCon
     return url.getRawQuery() == null ? path : path + "?" + url.getRawQuery();
   }
 
-  HttpHeaders requestHeaders() {
-    return request.allHeaders(url.getRawAuthority());
+  List<HttpHeaders> headersByPart() {
+    return request.headersByPart(url.getRawAuthority());
   }
 }
