@@ -58,9 +58,12 @@ public final class LoadCommand extends Tool {
       description = {
         "One part of a weighted mix of headers, reported in its own row. Repeat for up to "
             + MixOption.MAX_PARTS
-            + " parts. A part is WEIGHT, 'WEIGHT:NAME=VALUE' or 'WEIGHT:NAME=VALUE|NAME=VALUE'."
-            + " Its headers replace those of -H with the same name. For one check in ten:",
-        "--mix '1:X-Priority=critical' --mix 9"
+            + " parts. A part's headers replace those of -H with the same name. The forms are:",
+        "  WEIGHT",
+        "  'WEIGHT:NAME=VALUE'",
+        "  'WEIGHT:NAME=VALUE|NAME=VALUE'",
+        "To mark one check in ten:",
+        "  --mix '1:X-Priority=critical' --mix 9"
       })
   private List<String> mix = new ArrayList<>();
 

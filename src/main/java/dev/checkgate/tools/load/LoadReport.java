@@ -36,7 +36,7 @@ final class LoadReport {
         .figure(format("%,.0f ms", run.maxMs()), "slowest");
     if (!run.mix().isEmpty()) {
       var parts = new Table(MixTable.head(run.grpc()));
-      run.mix().forEach(part -> parts.row(MixTable.row(part)));
+      run.mix().forEach(part -> parts.row(MixTable.row(part, "\n")));
       page.section("Mix", "Each part's share on time is of the checks that it offered.")
           .table(parts);
     }

@@ -18,13 +18,14 @@ final class MixTable {
         "Part", "Offered", "On time", success + " p50 ms", success + " p99 ms", "The rest");
   }
 
-  static List<String> row(PartResult part) {
+  /** {@code separator} goes between the outcomes in the last cell. */
+  static List<String> row(PartResult part, String separator) {
     boolean answered = part.success().count() > 0;
     String rest =
         part.outcomes().entrySet().stream()
             .filter(outcome -> Outcomes.isMiss(outcome.getKey()))
             .map(outcome -> format("%s: %,d", outcome.getKey(), outcome.getValue().count()))
-            .collect(joining("; "));
+            .collect(joining(separator));
     return List.of(
         part.label(),
         format("%,d", part.sent()),

@@ -79,7 +79,7 @@ final class Summary {
     int width = run.mix().stream().mapToInt(part -> part.label().length()).reduce(0, Math::max);
     String line = "%-" + width + "s %10s %8s %11s %11s  %s%n";
     text.append(format("%n" + line, MixTable.head(run.grpc()).toArray()));
-    run.mix().forEach(part -> text.append(format(line, MixTable.row(part).toArray())));
+    run.mix().forEach(part -> text.append(format(line, MixTable.row(part, "; ").toArray())));
   }
 
   private static void table(StringBuilder text, String title, Map<String, Group> rows, long sent) {

@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Rows of text: a name, then figures. A figure's closing " (...)" is set in small print. */
+/**
+ * Rows of text: a name, then figures. A figure's closing " (...)" is set in small print, and in
+ * HTML a figure may have several lines.
+ */
 public final class Table {
   private final List<String> head;
   private final List<List<String>> rows = new ArrayList<>();
@@ -34,7 +37,10 @@ public final class Table {
       html.append("<tr><th>").append(Text.escape(row.get(0))).append("</th>");
       for (String cell : row.subList(1, row.size())) {
         html.append("<td>")
-            .append(Text.escape(cell).replaceFirst(" \\((.*)\\)$", "<small>$1</small>"))
+            .append(
+                Text.escape(cell)
+                    .replace("\n", "<br>")
+                    .replaceFirst(" \\((.*)\\)$", "<small>$1</small>"))
             .append("</td>");
       }
       html.append("</tr>");
