@@ -36,7 +36,7 @@ public record Settings(
     List<String> problems = new ArrayList<>(UnknownKeys.problems(environment));
     try {
       List<RouteSettings> routes =
-          new ArrayList<>(RouteSettings.named(properties.routes().keySet(), environment));
+          new ArrayList<>(NamedRoutes.read(properties.routes().keySet(), environment));
       if (topLevel.hasSource() || routes.isEmpty()) {
         routes.add(0, RouteSettings.topLevel(topLevel));
       } else {

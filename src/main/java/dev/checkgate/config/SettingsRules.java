@@ -54,7 +54,7 @@ final class SettingsRules {
       boolean given =
           !binder.bind(rules.key(key), Bindable.listOf(String.class)).orElse(List.of()).isEmpty();
       rules.require(
-          !given || RouteSettings.INHERITED.contains(key),
+          !given || NamedRoutes.INHERITED.contains(key),
           key,
           "would do nothing. There is no default route without checkgate.validator.urls, and named routes do not inherit this");
     }

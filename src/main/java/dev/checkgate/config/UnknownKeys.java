@@ -62,7 +62,7 @@ final class UnknownKeys {
       return KNOWN;
     }
     String routeName = route.group(1) != null ? route.group(1) : route.group(2);
-    return OF_ROUTE.stream().map(key -> RouteSettings.NAMED + "." + routeName + "." + key).toList();
+    return OF_ROUTE.stream().map(key -> NamedRoutes.PREFIX + "." + routeName + "." + key).toList();
   }
 
   static List<String> problems(ConfigurableEnvironment environment) {
