@@ -17,7 +17,7 @@ function parse(text) {
 /** Each route's state and counts, at one moment of the gateway's own clock. */
 export function reading(text) {
   const samples = parse(text);
-  const routes = samples.filter(({ metric }) => metric === 'checkgate_route_info');
+  const routes = samples.filter(({ metric }) => metric === 'checkgate_route_info').sort((a, b) => a.route.localeCompare(b.route));
   const labelled = (name) => samples.filter(({ route }) => route === name);
   // With one route, a request for any other path was meant for it.
   const shared = [...labelled(undefined), ...(routes.length === 1 ? labelled('') : [])];

@@ -10,6 +10,7 @@ import dev.checkgate.check.Outcomes;
 import dev.checkgate.limit.Ticket;
 import io.github.resilience4j.bulkhead.BulkheadFullException;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -65,10 +66,11 @@ public final class BulkheadStage implements Checker {
 
   private Mono<Outcome> withPermit(Call call) {
     Ticket ticket = permits.begin(call.deadline());
+    UnaryOperator<Health> settle = queue.charge(call);
     queue.wakeNext(); // More than one permit may have come free.
     return Outcomes.whenEnded(
-        queue.charging(call, Mono.defer(() -> next.check(call))),
-        outcome -> permits.end(ticket, healthOf(outcome), call.deadline().now()));
+        Mono.defer(() -> next.check(call)),
+        outcome -> permits.end(ticket, settle.apply(healthOf(outcome)), call.deadline().now()));
   }
 
   private Mono<Outcome> waitForPermit(Call call, long waitUntil, boolean woken) {

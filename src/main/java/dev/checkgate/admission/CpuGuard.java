@@ -18,11 +18,16 @@ import reactor.core.scheduler.Scheduler;
  * short. Checks that rank ahead of the usual are then given longer, so a flood is refused first.
  */
 public final class CpuGuard implements Checker {
+  private static final double WEIGHT = 0.02;
   private static final Mono<Outcome> BEHIND = Mono.just(Cause.CPU.refusal());
 
   private final ToLongFunction<Scheduler> behindNanos;
   private final Precedence precedence;
   private final Checker next;
+
+  /** How far ahead the checks being judged usually rank. A flood makes up most of them. */
+  private volatile double usualRank;
+
   private volatile long strictUntil = Long.MIN_VALUE;
 
   public CpuGuard(ToLongFunction<Scheduler> behindNanos, Precedence precedence, Checker next) {
@@ -43,12 +48,18 @@ public final class CpuGuard implements Checker {
     if (behindNanos.applyAsLong(deadline.loop()) <= Math.round(tolerated * deadline.slaNanos())) {
       return true;
     }
+    if (now >= strictUntil) {
+      usualRank = precedence.ahead(call.standing());
+    }
     strictUntil = now + deadline.slaNanos();
     return false;
   }
 
   /** A sixth of the SLA for a usual check, all of it one class ahead, and a twelfth at least. */
   private double strictShare(Call call) {
-    return Math.max(1.0 / 12, Math.min(1, Math.pow(6, precedence.ahead(call.standing()) - 1)));
+    double usual = usualRank;
+    double ahead = precedence.ahead(call.standing()) - usual;
+    usualRank = usual + WEIGHT * ahead;
+    return Math.max(1.0 / 12, Math.min(1, Math.pow(6, ahead - 1)));
   }
 }

@@ -31,6 +31,8 @@ final class FairQueue<W> {
 
   /** A caller's checks of one priority. */
   final class Lane extends FairShares.Account {
+    final TimeoutBlame.Run timeouts = new TimeoutBlame.Run();
+
     private final PriorityClass home;
     private final long number = lanes++;
 
@@ -47,12 +49,17 @@ final class FairQueue<W> {
       this.home = home;
     }
 
+    private boolean isShed() {
+      return refusedShare > SHED;
+    }
+
     private boolean isNewestFirst() {
       return refusedIn == overloads;
     }
   }
 
   private final class PriorityClass {
+    long loans;
     final FairShares<Lane> shares = new FairShares<>(caller -> new Lane(this, caller));
 
     /** The lanes with a check waiting, the next one first. */
@@ -64,7 +71,7 @@ final class FairQueue<W> {
 
   /** A permit that a check holds, and what its caller was charged in advance. */
   final class Hold {
-    private final Lane lane;
+    final Lane lane;
     private final double charged;
 
     private Hold(Lane lane, double charged) {
@@ -81,7 +88,6 @@ final class FairQueue<W> {
   private long overloads;
   private boolean overloaded;
   private double meanHold;
-  private long loans;
 
   int waiting() {
     return waiting;
@@ -101,7 +107,7 @@ final class FairQueue<W> {
 
   void endOverload() {
     overloads++;
-    loans = 0;
+    classes.forEach(each -> each.loans = 0);
     overloaded = false;
   }
 
@@ -139,7 +145,8 @@ final class FairQueue<W> {
       if (!each.backlog.isEmpty()) {
         Lane lane = each.backlog.first();
         lane.refusedShare -= REFUSAL_WEIGHT * lane.refusedShare;
-        loans += lane.refusedShare > SHED ? 1 : 0;
+        each.loans += lane.isShed() ? 1 : 0;
+        above(lane).forEach(better -> better.loans++);
         return taken(
             lane, lane.isNewestFirst() ? lane.waiting.removeLast() : lane.waiting.removeFirst());
       }
@@ -177,16 +184,32 @@ final class FairQueue<W> {
 
   /**
    * Whether a check that has waited in vain may go over the limit. A cut of the limit stops all
-   * permits for a moment, though checks that are being shed hold many. So each permit given to
-   * those earns the others one loan, which the next permit to come free repays.
+   * permits for a moment, though checks that rank lower hold many. So each permit given to a lower
+   * class, or to a caller who is being shed, earns a class one loan. The next permit to come free
+   * repays it.
    *
    * @param most how many loans may be saved up
    */
   boolean tryBorrow(Lane lane, int most) {
-    loans = Math.min(loans, most);
-    boolean allowed = loans > 0 && lane.refusedShare <= SHED;
-    loans -= allowed ? 1 : 0;
+    PriorityClass own = lane.home;
+    own.loans = Math.min(own.loans, most);
+    boolean allowed = own.loans > 0 && !lane.isShed() && !isShutOut(lane);
+    own.loans -= allowed ? 1 : 0;
     return allowed;
+  }
+
+  /** Whether a better class is being shed, so that no permit will be left for this one. */
+  boolean isShutOut(Lane lane) {
+    for (PriorityClass better : above(lane)) {
+      if (!better.backlog.isEmpty() && better.backlog.last().isShed()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<PriorityClass> above(Lane lane) {
+    return classes.subList(0, classes.indexOf(lane.home));
   }
 
   /** For a check that has been taken out. */

@@ -10,14 +10,11 @@ import reactor.core.publisher.Mono;
 
 /**
  * Refuses, at once, the checks beyond a number a second. The further behind a check ranks, the more
- * of the bucket it must leave to others. That costs a flood some of its burst, and none of its
- * rate.
+ * of the bucket's reserve it must leave to others. That costs a flood some of its burst, and none
+ * of its rate.
  */
 public final class RateLimit implements Checker {
   private static final Outcome REFUSED = Cause.RATE_LIMIT.refusal();
-
-  /** The share of the bucket that the last in rank must leave. */
-  private static final double RESERVE = 0.6;
 
   private final TokenBucket bucket;
   private final Precedence precedence;
@@ -45,7 +42,7 @@ public final class RateLimit implements Checker {
         ? limited
         : Mono.defer(
             () ->
-                bucket.hasMoreThan(RESERVE * precedence.behind(call.standing()))
+                bucket.hasMoreThan(precedence.behind(call.standing()))
                     ? limited
                     : Mono.just(REFUSED));
   }

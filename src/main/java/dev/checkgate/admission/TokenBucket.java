@@ -20,26 +20,33 @@ public class TokenBucket extends AtomicRateLimiter {
           .writableStackTraceEnabled(false)
           .build();
 
+  private static final double RESERVE = 0.6;
+
   private final AtomicLong window;
-  private int capacity;
+  private final int reserve;
   private int held;
   private int requests;
 
-  /** A bucket that only {@link #add} refills. */
-  public TokenBucket(int permits) {
-    this(permits, new AtomicLong());
+  /** The permits that are kept from the last in rank, on a route that ranks its checks. */
+  public static int reserveFor(int burst) {
+    return (int) Math.min(burst - 1, Math.ceil(RESERVE * burst));
   }
 
-  private TokenBucket(int permits, AtomicLong window) {
+  /** A bucket that only {@link #add} refills. */
+  public TokenBucket(int permits, int reserve) {
+    this(permits, reserve, new AtomicLong());
+  }
+
+  private TokenBucket(int permits, int reserve, AtomicLong window) {
     super("checks", RateLimiterConfig.from(CONFIG).limitForPeriod(permits).build(), window::get);
     this.window = window;
-    this.capacity = permits;
+    this.reserve = reserve;
     this.held = permits;
   }
 
   /** A bucket that starts full, and that time refills. */
   public static TokenBucket refilling(int perSecond, int burst, LongSupplier nanoClock) {
-    return new TokenBucket(burst) {
+    return new TokenBucket(burst, reserveFor(burst)) {
       private long refilledAt = nanoClock.getAsLong();
       private double due;
 
@@ -66,12 +73,12 @@ public class TokenBucket extends AtomicRateLimiter {
     return wait;
   }
 
-  /** Whether it has a permit beyond this share of its capacity. A no counts as a request. */
+  /** Whether it has a permit beyond this share of its reserve. A no counts as a request. */
   synchronized boolean hasMoreThan(double share) {
-    int reserve = (int) Math.min(capacity - 1, Math.ceil(share * capacity));
-    refillFor(reserve + 1);
-    requests += held > reserve ? 0 : 1;
-    return held > reserve;
+    int kept = (int) Math.ceil(share * reserve);
+    refillFor(kept + 1);
+    requests += held > kept ? 0 : 1;
+    return held > kept;
   }
 
   /** Called under the lock, before permits are looked for. */
@@ -79,7 +86,7 @@ public class TokenBucket extends AtomicRateLimiter {
 
   /** Adds permits, keeps no more than {@code most}, and returns how many more it now holds. */
   public synchronized int add(int permits, int most) {
-    capacity = most;
+
     int before = held;
     held = (int) Math.min((long) before + permits, most);
     if (held != before) {

@@ -3,12 +3,13 @@ package dev.checkgate.admission;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
-import dev.checkgate.check.Outcomes;
 import dev.checkgate.check.Standing;
 import dev.checkgate.check.Timeline;
 import io.github.resilience4j.bulkhead.BulkheadFullException;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -29,6 +30,7 @@ public final class WaitQueue {
   private final Permits permits;
   private final int capacity;
   private final FairQueue<Waiter> order = new FairQueue<>();
+  private final TimeoutBlame blame = new TimeoutBlame();
 
   /** The checks that have been told of a free permit, and have not yet tried for it. */
   private int woken;
@@ -68,23 +70,26 @@ public final class WaitQueue {
     }
   }
 
-  /** Charges a named caller for the time that this call holds its permit. */
-  Mono<Outcome> charging(Call call, Mono<Outcome> withPermit) {
+  /**
+   * Charges a named caller for a permit, from now until the returned function is given how the call
+   * ended. That returns what the limit is to learn from it.
+   */
+  UnaryOperator<Health> charge(Call call) {
     if (call.standing().caller() == null) {
-      return withPermit;
+      return UnaryOperator.identity();
     }
-    long since = call.deadline().now();
+    double since = call.deadline().now() / 1e9;
     FairQueue<Waiter>.Hold hold;
     synchronized (this) {
       hold = order.hold(call.standing());
     }
-    return Outcomes.whenEnded(
-        withPermit,
-        outcome -> {
-          synchronized (this) {
-            order.release(hold, (call.deadline().now() - since) / 1e9);
-          }
-        });
+    return health -> {
+      double held = call.deadline().now() / 1e9 - since;
+      synchronized (this) {
+        order.release(hold, held);
+        return blame.isOwn(hold.lane.timeouts, health, since, held) ? Health.UNKNOWN : health;
+      }
+    };
   }
 
   /**
@@ -160,7 +165,8 @@ public final class WaitQueue {
         lane = order.enter(standing, this, again);
         // Under overload, a check behind more than one wait can serve would wait in vain.
         double room = order.isOverloaded() ? permits.releasesIn(maxWaitNanos) + SLACK : capacity;
-        Waiter last = order.waiting() > Math.min(room, capacity) ? order.pollLast() : null;
+        boolean full = order.waiting() > Math.min(room, capacity) || order.isShutOut(lane);
+        Waiter last = full ? order.pollLast() : null;
         publish();
         return last;
       }

@@ -99,7 +99,10 @@ public enum Cause {
   /** When the fallback may stand in. It may approve, so no caller must be able to choose it. */
   public enum FallbackRule {
     NEVER,
-    /** Not for a caller who shortened the deadline, which makes this cause more likely. */
+    /**
+     * Not for a caller who shortened the deadline or lowered the priority, which makes this cause
+     * more likely.
+     */
     WITH_FULL_SLA,
     ALWAYS
   }

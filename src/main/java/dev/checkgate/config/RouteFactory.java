@@ -55,7 +55,8 @@ record RouteFactory(
 
   Parts create(RouteSettings settings) {
     RouteProperties properties = settings.properties();
-    FleetQuota quota = quota(settings);
+    Classifier classifier = Objects.requireNonNull(shared.classifiers().get(settings.name()));
+    FleetQuota quota = quota(settings, classifier.hasPriorities() || classifier.hasCallers());
     Plugins plugins = plugins(settings);
     int threads =
         Objects.requireNonNullElse(
@@ -64,7 +65,6 @@ record RouteFactory(
     var group = new Group(permits(settings));
     var metrics = new GroupMetrics(settings.name(), group);
     var discovery = new Discovery(group, targets(settings), metrics::membersChanged);
-    Classifier classifier = Objects.requireNonNull(shared.classifiers().get(settings.name()));
     var route =
         new Route(
             settings.name(),
@@ -149,7 +149,7 @@ record RouteFactory(
             : null);
   }
 
-  private @Nullable FleetQuota quota(RouteSettings settings) {
+  private @Nullable FleetQuota quota(RouteSettings settings, boolean ranked) {
     RouteProperties.RateLimit limit = settings.properties().rateLimit();
     if (!limit.isShared()) {
       return null;
@@ -161,6 +161,7 @@ record RouteFactory(
           key,
           limit.perSecond(),
           limit.burstOrDefault(),
+          ranked ? TokenBucket.reserveFor(limit.burstOrDefault()) : 0,
           Objects.requireNonNull(limit.instances()));
     } catch (IllegalArgumentException malformed) {
       throw new StartupException(

@@ -62,7 +62,8 @@ public final class Hedge implements Sender {
         .withSparePermit(
             Mono.defer(
                 () -> {
-                  if (!member.isUp() || !group.retryBudget().trySpend(true)) {
+                  if (!member.isUp()
+                      || !group.retryBudget().trySpendOnHedge(call.standing().priority())) {
                     return Mono.empty();
                   }
                   hedging.countSent();
@@ -73,7 +74,7 @@ public final class Hedge implements Sender {
   /** Of two bad ends, an answer says most. Next is one for which the fallback must not stand in. */
   private static int weight(Outcome outcome) {
     if (outcome instanceof Outcome.Refused refusal) {
-      return refusal.cause() == Cause.UNUSABLE_ANSWER ? 1 : 0;
+      return refusal.cause().fallback() == Cause.FallbackRule.NEVER ? 1 : 0;
     }
     return 2;
   }

@@ -1,5 +1,6 @@
 package dev.checkgate.group;
 
+import dev.checkgate.check.Priority;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Keeps resends and hedges to a share of the checks, so that they cannot multiply a failure. */
@@ -25,7 +26,24 @@ final class RetryBudget {
   }
 
   boolean trySpend(boolean mayHaveArrived) {
-    int price = mayHaveArrived ? REPEAT_PRICE : UNSENT_PRICE;
-    return balance.getAndUpdate(left -> left >= price ? left - price : left) >= price;
+    return trySpend(mayHaveArrived ? REPEAT_PRICE : UNSENT_PRICE, 0);
+  }
+
+  /**
+   * A hedge leaves part of the budget to resends, and to the hedges of the classes before its own.
+   */
+  boolean trySpendOnHedge(Priority priority) {
+    int quarters =
+        switch (priority) {
+          case CRITICAL -> 1;
+          case NORMAL -> 2;
+          case SHEDDABLE -> 3;
+        };
+    return trySpend(REPEAT_PRICE, CAPACITY / 4 * quarters);
+  }
+
+  private boolean trySpend(int price, int leaving) {
+    return balance.getAndUpdate(left -> left - price >= leaving ? left - price : left) - price
+        >= leaving;
   }
 }

@@ -32,7 +32,8 @@ public final class FleetQuotas implements AutoCloseable {
    *
    * @throws IllegalArgumentException if the URL is malformed; the message does not quote it
    */
-  public FleetQuota join(String redisUrl, String key, int perSecond, int burst, int instances) {
+  public FleetQuota join(
+      String redisUrl, String key, int perSecond, int burst, int reserve, int instances) {
     RedisURI address = RedisUrl.parse(redisUrl);
     if (client == null) {
       client = RedisBucket.newClient();
@@ -42,6 +43,7 @@ public final class FleetQuotas implements AutoCloseable {
             key,
             perSecond,
             burst,
+            reserve,
             instances,
             new RedisBucket(client, address, key, perSecond, burst),
             thread);

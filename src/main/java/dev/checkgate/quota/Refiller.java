@@ -47,6 +47,10 @@ final class Refiller implements FleetQuota {
   private final double share;
   private final int smallestBucket;
   private final int largestBucket;
+
+  /** Held on top of the rest, so that the last in rank still has enough for one turn. */
+  private final int reserve;
+
   private final TokenBucket bucket;
 
   private volatile Mode mode = Mode.STARTING;
@@ -67,6 +71,7 @@ final class Refiller implements FleetQuota {
       String name,
       int perSecond,
       int burst,
+      int reserve,
       int instances,
       FleetBucket fleetBucket,
       Scheduler thread) {
@@ -78,7 +83,8 @@ final class Refiller implements FleetQuota {
     this.smallestBucket = whole((double) burst / instances);
     // One more, or a limit of a few checks a second would lose permits to rounding.
     this.largestBucket = burst + 1;
-    this.bucket = new TokenBucket(smallestBucket);
+    this.bucket = new TokenBucket(smallestBucket + reserve, reserve);
+    this.reserve = reserve;
   }
 
   Disposable start() {
@@ -101,7 +107,7 @@ final class Refiller implements FleetQuota {
     tickedAt = now;
     demand = demand * Math.exp(-elapsed / COVER) + bucket.takeRequests();
     aim = Math.min(largestBucket, Math.max(demand, aim * Math.exp(-elapsed / MEMORY)));
-    int target = Math.max(smallestBucket, whole(aim));
+    int target = Math.max(smallestBucket, whole(aim)) + reserve;
 
     if (mode != Mode.SHARED || (asking && now - askedAt > LONGEST_WAIT)) {
       advanceShare(elapsed, target);

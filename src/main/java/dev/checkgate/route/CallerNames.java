@@ -2,11 +2,9 @@ package dev.checkgate.route;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.checkgate.check.Request;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +20,6 @@ public record CallerNames(@Nullable String header, boolean reveal) {
 
   /** Looked up at start-up, because the first look-up reads files. */
   private static final MessageDigest SHA_256 = sha256();
-
-  /** The header's value, or else the certificate's subject, or else an empty name. */
-  String nameOf(Request request, Supplier<String> subject) {
-    String named = header == null ? "" : request.headers().get(header, "").strip();
-    return named.isEmpty() ? subject.get() : named;
-  }
 
   /** A label is short, and tells names apart as well as the names themselves do. */
   String labelOf(String name) {

@@ -1,10 +1,12 @@
 package dev.checkgate.route;
 
 import dev.checkgate.check.Priority;
-import dev.checkgate.check.Request;
 import dev.checkgate.check.Standing;
+import io.netty.handler.codec.http.HttpHeaders;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,10 +14,14 @@ import org.jspecify.annotations.Nullable;
  * then that about the path, and only then the check's own header.
  */
 public final class Classifier {
+  /** What servers commonly skip in a path: empty and dot segments, and parameters. */
+  private static final Pattern IGNORED = Pattern.compile("/(?:\\.|%2[eE])?(?=/)|;[^/]*");
+
   private final @Nullable String priorityHeader;
   private final PathTree<Priority> byPath;
   private final Map<String, Priority> byCaller;
   private final @Nullable CallerNames names;
+  private final boolean hasPaths;
   private final boolean hasPriorities;
 
   /**
@@ -31,6 +37,7 @@ public final class Classifier {
     this.byPath = new PathTree<>(byPath);
     this.byCaller = Map.copyOf(byCaller);
     this.names = names;
+    this.hasPaths = !byPath.isEmpty();
     this.hasPriorities = priorityHeader != null || !byPath.isEmpty() || !byCaller.isEmpty();
   }
 
@@ -45,27 +52,36 @@ public final class Classifier {
   /**
    * Classifies one check.
    *
+   * @param headers all that were sent, since a Connection header could hide some from the rest
    * @param subject gives that of the client certificate, or an empty one
    */
-  public Standing classify(Request request, Supplier<String> subject) {
-    if (names == null) {
-      return hasPriorities ? new Standing(priorityOf(request, ""), null) : Standing.ORDINARY;
+  public Standing classify(String path, HttpHeaders headers, Supplier<String> subject) {
+    if (names == null && !hasPriorities) {
+      return Standing.ORDINARY;
     }
-    String name = names.nameOf(request, subject);
-    return new Standing(priorityOf(request, name), names.labelOf(name));
+    String named = names == null ? "" : lastValue(headers, names.header());
+    String name = named.isEmpty() && names != null ? subject.get() : named;
+    String label = names == null ? null : names.labelOf(name);
+    Priority assigned = assignedTo(name, path);
+    if (assigned != null) {
+      return new Standing(assigned, label);
+    }
+    Priority asked = Priority.of(lastValue(headers, priorityHeader));
+    return new Standing(asked, label, asked == Priority.SHEDDABLE);
   }
 
-  private Priority priorityOf(Request request, String caller) {
+  private @Nullable Priority assignedTo(String caller, String path) {
     Priority assigned = byCaller.get(caller);
-    if (assigned != null) {
+    if (assigned != null || !hasPaths) {
       return assigned;
     }
-    PathTree.Match<Priority> match = byPath.find(request.path());
-    if (match != null) {
-      return match.value();
-    }
-    return priorityHeader == null
-        ? Priority.NORMAL
-        : Priority.of(request.headers().get(priorityHeader));
+    PathTree.Match<Priority> match = byPath.find(IGNORED.matcher(path).replaceAll(""));
+    return match == null ? null : match.value();
+  }
+
+  /** A proxy that adds its own line to a visitor's adds it last. */
+  private static String lastValue(HttpHeaders headers, @Nullable String name) {
+    List<String> values = name == null ? List.of() : headers.getAll(name);
+    return values.isEmpty() ? "" : values.get(values.size() - 1).strip();
   }
 }

@@ -42,7 +42,8 @@ public final class Fallback implements Checker {
   private static boolean standsInFor(Cause cause, Call call) {
     return switch (cause.fallback()) {
       case NEVER -> false;
-      case WITH_FULL_SLA -> !call.deadline().shortenedByCaller();
+      case WITH_FULL_SLA ->
+          !call.deadline().shortenedByCaller() && !call.standing().loweredByCaller();
       case ALWAYS -> true;
     };
   }

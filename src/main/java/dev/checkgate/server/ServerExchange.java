@@ -125,7 +125,8 @@ final class ServerExchange {
     }
     Route route = match.value();
     Deadline deadline = Deadline.start(loop, route.sla(), route.timeout()).atMost(callersLimit);
-    Standing standing = route.classifier().classify(sent, connection::subject);
+    Standing standing =
+        route.classifier().classify(sent.path(), wire.requestHeaders(), connection::subject);
     return new Call(route.name(), sent, standing, protocol, deadline, memory);
   }
 

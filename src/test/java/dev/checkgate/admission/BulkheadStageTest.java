@@ -179,6 +179,17 @@ class BulkheadStageTest {
   }
 
   @Test
+  void whileAClassIsBeingShedThoseBehindItDoNotWait() {
+    Stream.generate(() -> send(call(loop)))
+        .limit(4)
+        .forEach(outcome -> assertThat(outcome).isNotDone());
+    loop.advanceTimeBy(ofMillis(50));
+    assertThat(send(call(loop))).isNotDone();
+    assertThat(Calls.causeOf(send(Calls.from(new Standing(Priority.SHEDDABLE, null), call(loop)))))
+        .isEqualTo(Cause.CEILING);
+  }
+
+  @Test
   void aCallerWhoLeavesFreesItsPlaceOrItsPermit() {
     Disposable inside = stage.check(call(loop)).subscribe();
     stage.check(call(loop)).subscribe().dispose();

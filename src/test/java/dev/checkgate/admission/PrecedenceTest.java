@@ -10,11 +10,13 @@ import dev.checkgate.check.Standing;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.VirtualCalls;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -96,12 +98,25 @@ class PrecedenceTest {
           .forEach(precedence::admitted);
     }
     Map<Integer, Integer> refused = new LinkedHashMap<>();
-    for (int millis : List.of(301, 25, 30, 45, 100, 300)) {
+    for (int millis : List.of(301, 24, 30, 45, 100, 250)) {
+      behindMillis = 301;
+      IntStream.range(0, 500).forEach(i -> passes(guard, backToFront.get(2)));
       behindMillis = millis;
       List<Boolean> passed = backToFront.stream().map(each -> passes(guard, each)).toList();
       assertThat(passed).isSorted();
       refused.put(millis, Collections.frequency(passed, false));
     }
     assertThat(refused.values()).containsExactly(5, 0, 1, 2, 3, 4);
+  }
+
+  @Test
+  void aFloodOfTheBestRankIsHeldAsShortAsAnyOther() {
+    var guard = new CpuGuard(loop -> behindMillis * 1_000_000, precedence, APPROVE);
+    List<Boolean> passed = new ArrayList<>();
+    for (int millis : List.of(301, 50, 51)) {
+      behindMillis = millis;
+      passed.add(passes(guard, new Standing(Priority.CRITICAL, "" + millis)));
+    }
+    assertThat(passed).containsExactly(false, true, false);
   }
 }

@@ -6,6 +6,8 @@ import dev.checkgate.admission.Permits;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Priority;
+import dev.checkgate.check.Standing;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.check.Transport;
 import dev.checkgate.limit.FixedLimit;
@@ -97,12 +99,13 @@ class HedgeTest {
     assertThat(outcome).isCompletedWithValue(Calls.OK);
   }
 
-  @Test
-  void anAnswerThatCameIsNotHiddenByTheOtherCallsTimeout() {
+  @ParameterizedTest
+  @CsvSource({"UNUSABLE_ANSWER", "MEMORY"})
+  void anAnswerThatCameIsNotHiddenByTheOtherCallsTimeout(Cause cause) {
     var outcome = hedged();
-    second.end(0, Cause.UNUSABLE_ANSWER.refusal());
+    second.end(0, cause.refusal());
     calls.advance(200);
-    assertThat(Calls.causeOf(outcome)).isEqualTo(Cause.UNUSABLE_ANSWER);
+    assertThat(Calls.causeOf(outcome)).isEqualTo(cause);
   }
 
   @Test
@@ -145,7 +148,12 @@ class HedgeTest {
     learn(10_000, 60, Stages.Repeats.RESEND_AND_HEDGE);
     var outcomes = Stream.generate(this::send).limit(1000).toList();
     calls.advance(100);
-    assertThat(group.hedging().sent()).isEqualTo(200);
+    assertThat(group.hedging().sent()).isEqualTo(100);
+    var critical =
+        stages.check(Calls.from(new Standing(Priority.CRITICAL, null), calls.call(""))).toFuture();
+    calls.advance(100);
+    assertThat(group.hedging().sent()).as("a critical check still gets one").isEqualTo(101);
+    critical.cancel(true);
     outcomes.forEach(each -> each.cancel(true));
   }
 }

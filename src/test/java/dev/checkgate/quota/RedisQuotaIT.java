@@ -82,8 +82,8 @@ class RedisQuotaIT {
     startRedis();
     // A share is 10 a second here, so anything near the limit came through Redis.
     try (var quotas = new FleetQuotas(2)) {
-      FleetQuota busy = quotas.join(url, FleetQuotas.KEY, 1000, 100, 100);
-      FleetQuota idle = quotas.join(url, FleetQuotas.KEY, 1000, 100, 100);
+      FleetQuota busy = quotas.join(url, FleetQuotas.KEY, 1000, 100, 0, 100);
+      FleetQuota idle = quotas.join(url, FleetQuotas.KEY, 1000, 100, 0, 100);
       await().until(() -> busy.isShared() && idle.isShared());
       long start = System.nanoTime();
       int[] admitted = {0};
@@ -142,7 +142,7 @@ class RedisQuotaIT {
   void aRedisThatRefusesIsReportedByItsCode(String options, String code) throws IOException {
     startRedis(options.split(" "));
     try (var quotas = new FleetQuotas(1)) {
-      FleetQuota quota = quotas.join(url, FleetQuotas.KEY, 1000, 100, 2);
+      FleetQuota quota = quotas.join(url, FleetQuotas.KEY, 1000, 100, 0, 2);
       await().until(() -> warnings() == 1);
       assertThat(lines).anyMatch(line -> line.contains("(it answers " + code + ")"));
       assertThat(quota.isShared()).isFalse();

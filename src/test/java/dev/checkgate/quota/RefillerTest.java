@@ -4,6 +4,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.checkgate.admission.Precedence;
+import dev.checkgate.admission.RateLimit;
+import dev.checkgate.admission.TokenBucket;
+import dev.checkgate.check.Priority;
+import dev.checkgate.check.Standing;
+import dev.checkgate.support.Calls;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,6 +43,7 @@ class RefillerTest {
   private double bucket;
   private long bucketAt;
   private int calls;
+  private boolean sheddable;
 
   @ParameterizedTest(name = "a limit of {0}, offered {1}, Redis {2} ms away")
   @CsvSource({
@@ -134,6 +141,17 @@ class RefillerTest {
     assertThat(calls).isLessThanOrEqualTo(3 + 200);
   }
 
+  @ParameterizedTest
+  @CsvSource({"1000, 1, 900", "200, 10, 10"})
+  void theReserveForOthersCostsSheddableChecksNoRate(int perSecond, int instances, int each) {
+    int[] rates = new int[instances];
+    Arrays.fill(rates, each);
+    sheddable = true;
+    start(perSecond, instances);
+    offer(2, rates);
+    assertThat(Arrays.stream(offer(20, rates)).sum()).isGreaterThan(0.95 * each * instances);
+  }
+
   @Test
   void theLargestLimitDoesNotOverflow() {
     start(Integer.MAX_VALUE, 1);
@@ -146,11 +164,18 @@ class RefillerTest {
 
   private void start(int perSecond, int instances) {
     limit = perSecond;
-    bucket = Math.ceil(limit / 10.0);
+    int burst = (int) Math.ceil(limit / 10.0);
+    bucket = burst;
     for (int i = 0; i < instances; i++) {
       var instance =
           new Refiller(
-              "key", perSecond, (int) Math.ceil(perSecond / 10.0), instances, this::take, time);
+              "key",
+              perSecond,
+              burst,
+              sheddable ? TokenBucket.reserveFor(burst) : 0,
+              instances,
+              this::take,
+              time);
       instance.start();
       fleet.add(instance);
       time.advanceTimeBy(Duration.ofNanos(random.nextInt(1_000_000)));
@@ -172,7 +197,16 @@ class RefillerTest {
     return admitted;
   }
 
-  private static boolean admits(Refiller instance) {
+  private boolean admits(Refiller instance) {
+    if (sheddable) {
+      var stage =
+          new RateLimit(
+              instance.limiter(), Precedence.of(true, false), call -> Mono.just(Calls.OK));
+      return Calls.OK.equals(
+          stage
+              .check(Calls.from(new Standing(Priority.SHEDDABLE, null), Calls.call(time)))
+              .block());
+    }
     return instance.limiter().reservePermission(1) == 0;
   }
 

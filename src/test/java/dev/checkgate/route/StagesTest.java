@@ -40,7 +40,7 @@ class StagesTest {
   private final HeldChecker validator = new HeldChecker();
   private final Group group = Calls.group(new AdaptiveLimit(100, 0.25), validator);
   private final Member member = group.members().get(0);
-  private final TokenBucket limiter = new TokenBucket(100_000);
+  private final TokenBucket limiter = new TokenBucket(100_000, 0);
   private volatile BlockingCheck plugIn = request -> Optional.empty();
 
   @AutoClose

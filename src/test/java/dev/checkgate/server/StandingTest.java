@@ -1,11 +1,13 @@
 package dev.checkgate.server;
 
 import static dev.checkgate.support.TestGateway.HTTP1;
+import static dev.checkgate.support.TestGateway.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
+import dev.checkgate.support.Wire;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
@@ -82,6 +84,54 @@ class StandingTest {
     }
     assertThat(logged("priority"))
         .containsExactly("critical", "sheddable", "normal", "critical", "sheddable", "sheddable");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "//batch/x, X-Any: 1",
+    "/./batch/x, X-Any: 1",
+    "/batch;a/x, X-Any: 1",
+    "/x, X-Tenant: bulk|Connection: X-Tenant",
+    "/x, X-Tenant: shop|X-Tenant: bulk"
+  })
+  void theOperatorsWordCannotBeEscaped(String path, String lines) throws Exception {
+    try (var gateway =
+            gateway(
+                "priority.header=P",
+                "caller.header=X-Tenant",
+                "priority.sheddable.paths=/batch/**",
+                "priority.sheddable.callers=bulk");
+        var caller = Wire.to(gateway.port())) {
+      caller
+          .send(
+              "POST "
+                  + path
+                  + " HTTP/1.1\nHost: g\nP: critical\n"
+                  + lines.replace('|', '\n')
+                  + "\n\n")
+          .message();
+    }
+    assertThat(logged("priority")).containsExactly("sheddable");
+  }
+
+  @Test
+  void aCallerCannotBringOnTheFallbackByLoweringItsOwnPriority() throws Exception {
+    validator.hold();
+    try (var gateway =
+        gateway(
+            "priority.header=P",
+            "caller.header=C",
+            "priority.sheddable.callers=bulk",
+            "bulkhead.max-concurrent=1",
+            "fallback.body=ok",
+            "fallback.status=200")) {
+      var first = gateway.postAsync("");
+      var held = validator.next();
+      assertProblem(gateway.post("", "P", "sheddable"), 503, "overloaded");
+      assertThat(gateway.post("", "C", "bulk").body()).isEqualTo("ok");
+      held.echo();
+      first.join();
+    }
   }
 
   @ParameterizedTest

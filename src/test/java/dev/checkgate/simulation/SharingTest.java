@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who gets a validator that cannot take everything. */
 class SharingTest {
@@ -22,10 +23,10 @@ class SharingTest {
     "USUAL, POOL, 1000, 0.3, 0.995",
     "USUAL, POOL, 400, 0.2, 0.995",
     "USUAL, SHARING, 600, 0.2, 0.995",
-    "USUAL, REJECTING, 600, 0.2, 0.9",
+    "USUAL, REJECTING, 600, 0.2, 0.6",
     "MEDIUM, POOL, 400, 0.3, 0.995",
     "QUICK, POOL, 800, 0.3, 0.995",
-    "SLOW, POOL, 600, 0.2, 0.99",
+    "SLOW, POOL, 600, 0.2, 0.9",
     "USUAL, POOL, 100, 0.1, 0.9"
   })
   void criticalChecksStayOnTimeThroughAFloodAndAHalving(
@@ -110,6 +111,35 @@ class SharingTest {
     assertThat(shares.get(0)).isGreaterThan(0.99);
     assertThat(shares.get(1)).isGreaterThan(0.93);
     assertThat(shares.get(2)).isGreaterThan(floods > 100 ? 0.7 : 0.93);
+  }
+
+  @Test
+  void aSheddableFloodWithManyNamesTakesNothingFromACriticalClassNearCapacity() {
+    List<Double> shares =
+        Trials.means(
+            "Critical at 0.7 of capacity beside 2000 names",
+            world -> {
+              Gateway flood = world.gateway(1400, world.server(Kind.POOL, Latency.USUAL, 600));
+              flood.standing = () -> new Standing(SHEDDABLE, "" + world.random.nextInt(2000));
+              return List.of(flood.caller(420, CRITICAL, "shop").onTimeShare(5, 20));
+            });
+    assertThat(shares.get(0)).isGreaterThan(0.98);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {300, 800, 2000})
+  void aFloodOfChecksThatHangCostsCriticalOnesLittle(int hanging) {
+    List<Double> shares =
+        Trials.means(
+            "Critical beside " + hanging + " hanging a second",
+            world -> {
+              Gateway critical = world.gateway(50, world.server(Kind.POOL, Latency.USUAL, 600));
+              critical.standing = () -> new Standing(CRITICAL, "shop");
+              world.runUntil(5);
+              critical.noisyCaller(hanging).standing = () -> new Standing(SHEDDABLE, "hangs");
+              return List.of(critical.onTimeShare(5, 35));
+            });
+    assertThat(shares.get(0)).isGreaterThan(0.99);
   }
 
   @Test

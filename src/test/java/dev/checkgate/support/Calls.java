@@ -98,7 +98,7 @@ public final class Calls {
   }
 
   public static Checker stages(Group group, Duration maxWait, Stages.Repeats repeats) {
-    var unlimited = new TokenBucket(Integer.MAX_VALUE);
+    var unlimited = new TokenBucket(Integer.MAX_VALUE, 0);
     return new Stages(
             null, loop -> 0, unlimited, Precedence.NONE, null, maxWait, null, repeats, group)
         .assemble();
