@@ -8,41 +8,46 @@ import dev.checkgate.limit.Baseline.Finding;
 /**
  * The rule that docs/adaptive-limit.md explains. This class moves between the {@link State}s.
  * {@link Baseline} judges each window of calls, {@link Steering} moves the limit with each call,
- * and {@link Stall} says when answers have stopped.
+ * {@link Stall} says when answers have stopped, and {@link Drain} says what to do then.
  */
 public final class AdaptiveLimit implements Limit {
-  private static final double NEVER = Double.NEGATIVE_INFINITY;
+  static final double NEVER = Double.NEGATIVE_INFINITY;
 
-  /** A window lasts one and a half round trips, or longer to reach these. */
+  // A window lasts until it has reached all three. A small limit needs fewer calls.
   private static final double WINDOW_SECONDS = 0.3;
-
-  private static final int WINDOW_CALLS = 16;
+  private static final double WINDOW_ROUND_TRIPS = 1.2;
+  private static final double WINDOW_CALLS = 20;
+  private static final double WINDOW_CALLS_PER_PERMIT = 1.6;
 
   /** Harm in so many windows in a row starts limiting. One pause of the gateway cannot cause it. */
-  private static final int PATIENCE = 3;
+  private static final int HARMFUL_WINDOWS = 3;
 
-  private static final int WINDOWS_BETWEEN_PROBES = 12;
+  private static final double WINDOWS_BETWEEN_PROBES = 7;
 
-  /** The shares of the limit that a probe lets through at most, and a drain at least. */
-  private static final double PROBE = 0.85;
-
-  private static final double TRICKLE = 0.08;
+  // In windows since a check last found no permit: the limit is in use, or it is idle.
+  private static final double IN_USE_WINDOWS = 1.3;
+  private static final double IDLE_WINDOWS = 3;
 
   /** A limit that no check has reached for this long is forgotten. */
   private static final double MEMORY_SECONDS = 60;
 
-  // In timeouts: the work in flight that is a surge, how soon a second stall is a relapse, and how
-  // long a drain lasts before a breaker may open.
-  private static final double SURGE = 1.8;
-  private static final double RELAPSE = 8;
-  private static final double HANG_TIME = 1.3;
-  private static final double BACKLOG_TIME = 20;
+  /** No backlog outlasts a lull of this many timeouts, or seconds if that is longer. */
+  private static final double LULL = 2;
+
+  /**
+   * The share of the limit that comes back in a round trip. At once, calls would queue in waves.
+   */
+  private static final double RAMP = 1.3;
+
+  /** A coarse clock can give a latency of zero. */
+  private static final double LEAST_SECONDS = 1e-6;
 
   private final int ceiling;
   private final double timeout;
   private final Baseline baseline = new Baseline();
   private final Steering steering = new Steering(baseline);
-  private Stall stall = new Stall();
+  private final Stall stall;
+  private final Drain drain;
   private Window window = new Window(NEVER, false);
   private State state = State.OPEN;
   private double limit;
@@ -52,25 +57,16 @@ public final class AdaptiveLimit implements Limit {
   /** The share of the limit that is let through. */
   private double share = 1;
 
-  /** Calls sent before the first time teach nothing, and before the second do not steer. */
-  private double startedAt = NEVER;
-
-  private double heldAt = NEVER;
-  private double reachedAt = NEVER;
-  private double activeAt = NEVER;
-  private double drainedAt = NEVER;
-  private double resumedAt = NEVER;
-  private double probeAt = NEVER;
-
   /** Whether the validator has really been full, so that the limit is worth remembering. */
   private boolean proven;
 
-  /**
-   * Of a drain: whether a backlog rather than a hang caused it, and whether all breakers are open.
-   */
-  private boolean backlog;
+  // Calls that were sent before these times teach nothing, and do not steer.
+  private double learnsFrom = NEVER;
+  private double steersFrom = NEVER;
 
-  private boolean leftToBreakers;
+  private double reachedAt = NEVER;
+  private double activeAt = NEVER;
+  private double probeAt = NEVER;
 
   /**
    * @param timeout the longest that a call can take, in seconds
@@ -79,11 +75,13 @@ public final class AdaptiveLimit implements Limit {
     this.ceiling = ceiling;
     this.limit = ceiling;
     this.timeout = timeout;
+    this.stall = new Stall(baseline, timeout);
+    this.drain = new Drain(baseline, steering, timeout);
   }
 
   @Override
   public int limit() {
-    return leftToBreakers ? ceiling : (int) Math.max(1, limit * share);
+    return drain.isLeftToBreakers() ? ceiling : (int) Math.max(1, limit * share);
   }
 
   @Override
@@ -93,18 +91,20 @@ public final class AdaptiveLimit implements Limit {
 
   @Override
   public double baseline() {
-    return baseline.usual.latency();
+    return baseline.usual().latency();
   }
 
   @Override
   public double target() {
-    return baseline.target(steering.recent.budget());
+    return steering.target();
   }
 
   @Override
   public void reached(double now) {
     advance(now);
-    heldAt = isInUse(now) ? heldAt : now; // Calls sent far below the limit say nothing about it.
+    if (!isInUse(now)) {
+      steersFrom = now; // Calls sent far below the limit say nothing about it.
+    }
     reachedAt = now;
     window.limited |= state != State.OPEN;
   }
@@ -115,8 +115,9 @@ public final class AdaptiveLimit implements Limit {
     load = call.load;
     advance(now);
     // The first windows are short, to see the validator before a queue forms.
-    double length = windowSeconds(Math.min(WINDOW_SECONDS, window.openedAt - startedAt));
-    if (now - window.openedAt > length && window.sent >= Math.min(WINDOW_CALLS, 2 * limit)) {
+    double seconds = Math.min(WINDOW_SECONDS, window.openedAt - learnsFrom);
+    if (now - window.openedAt > Math.max(seconds, WINDOW_ROUND_TRIPS * roundTrip())
+        && window.sent >= Math.min(WINDOW_CALLS, WINDOW_CALLS_PER_PERMIT * limit)) {
       nextWindow(now);
     }
     call.window = window;
@@ -127,24 +128,16 @@ public final class AdaptiveLimit implements Limit {
 
   @Override
   public void end(Ticket call, Health health, double now) {
-    double latency = Math.max(1e-6, now - call.sentAt); // A coarse clock can give zero.
+    double latency = Math.max(LEAST_SECONDS, now - call.sentAt);
     boolean counts =
         switch (health) {
           case HEALTHY, OVERLOADED -> true;
           case TIMED_OUT -> latency > (baseline.isKnown() ? baseline() : timeout / 2);
           case FAILED, UNKNOWN -> false;
         };
-    // A stall needs more: calls that had the time which the slowest answers take.
-    call.excused =
-        !counts
-            || health == Health.OVERLOADED
-            || (health == Health.TIMED_OUT
-                && latency < Math.min(baseline.usual.tail(), 0.9 * timeout));
-    if (health == Health.HEALTHY) {
-      stall.answered(call, latency, baseline.usual, isFlooded());
-      if (state == State.DRAINING && call.sentAt >= drainedAt) {
-        resume(now);
-      }
+    stall.ended(call, counts ? health : Health.UNKNOWN, latency, isUncheckedSurge());
+    if (state == State.DRAINING && health == Health.HEALTHY && drain.beganBefore(call)) {
+      startAfresh(now);
     }
     advance(now);
     activeAt = counts ? now : activeAt;
@@ -153,67 +146,67 @@ public final class AdaptiveLimit implements Limit {
     if (counts && teaches(own)) {
       own.calls.add(call, health, latency);
       steering.add(call, health, latency);
-      boolean informed = baseline.isKnown() && steering.recent.answers > 0;
-      if (informed && isInUse(now) && call.sentAt >= heldAt) {
+      if (steering.isInformed() && isInUse(now) && call.sentAt >= steersFrom) {
         setLimit(steering.nudge(limit, call, health, latency));
       }
     }
     if (!own.equals(window)) {
       judge(own, now);
     } else if (state == State.PROBING && baseline.learnRejections(own)) {
-      undoCuts(baseline.heavy.load(), now);
+      undoCuts(baseline.heavyLoad(), now);
       startAfresh(now);
     }
   }
 
   @Override
   public boolean isExhausted(double now) {
-    double patience = (backlog ? BACKLOG_TIME : HANG_TIME) * timeout;
-    return leftToBreakers || (state == State.DRAINING && now - drainedAt > patience);
+    return state == State.DRAINING && drain.isExhausted(now);
   }
 
   @Override
   public void validatorLost(boolean noneLeft) {
-    leftToBreakers = noneLeft && state == State.DRAINING;
-    if (state != State.DRAINING && !proven) {
+    if (state == State.DRAINING) {
+      drain.leaveToBreakers(noneLeft);
+    } else if (!proven) {
       setLimit(ceiling);
     }
   }
 
   private void nextWindow(double now) {
-    // Misses may hide a queue, and a baseline that shows one may be out of date.
-    boolean doubt = baseline.isKnown() && (baseline.usual.hasMisses() || steering.showsQueue());
     if (state == State.PROBING) {
       state = State.LIMITING;
-    } else if (state == State.LIMITING && now >= probeAt && doubt && limit >= 2 && isInUse(now)) {
+    } else if (state == State.LIMITING && now >= probeAt && isWorthProbing(now)) {
       state = State.PROBING;
-      probeAt = now + WINDOWS_BETWEEN_PROBES * windowSeconds(WINDOW_SECONDS);
-      // Deep enough to empty a short queue with room to spare, and by at least one permit.
-      double queue = baseline.shortQueue(steering.recent.budget());
-      share = Math.min(PROBE, 1 - 1.6 * queue / (queue + baseline() + baseline.usual.waste()));
-      share = Math.min(share, (Math.floor(limit) - 0.5) / limit);
+      probeAt = now + windows(WINDOWS_BETWEEN_PROBES);
+      share = baseline.probeShare(steering.recent().budget());
     }
     Window closed = window;
     window = new Window(now, state == State.PROBING);
     judge(closed, now);
   }
 
+  /** Misses may hide a queue, and a baseline that shows one may be out of date. */
+  private boolean isWorthProbing(double now) {
+    boolean doubt = baseline.isKnown() && (baseline.usual().hasMisses() || steering.showsQueue());
+    return doubt && limit >= 2 && isInUse(now);
+  }
+
   private void judge(Window ended, double now) {
     Sample seen = ended.calls;
-    if (ended.pending > 0 || seen.answers < 2 || !teaches(ended)) {
+    if (ended.pending > 0 || !seen.hasSpread() || !teaches(ended)) {
       return;
     }
     if (seen.missed() == 0) {
-      steering.recent.forgetMisses(); // Among few answers, they would take long to fade.
+      steering.recent().forgetMisses(); // Among few answers, they would take long to fade.
     }
-    boolean well = baseline.isKnown() && seen.compare(baseline.usual) <= 0;
-    boolean unused = ended.openedAt - reachedAt > PATIENCE * windowSeconds(WINDOW_SECONDS);
-    proven |= well && ended.limited && ended.openedAt > heldAt;
-    double loadBefore = baseline.heavy.load();
+    boolean well = baseline.isKnown() && seen.compare(baseline.usual()) <= 0;
+    boolean idle = ended.openedAt - reachedAt > windows(IDLE_WINDOWS);
+    proven |= well && ended.limited && ended.openedAt > steersFrom;
+    double loadBefore = baseline.heavyLoad();
     double latencyBefore = baseline();
     Finding finding = baseline.learn(ended);
     harmfulWindows = finding == Finding.HARM && !isInUse(now) ? harmfulWindows + 1 : 0;
-    if (harmfulWindows >= PATIENCE) {
+    if (harmfulWindows >= HARMFUL_WINDOWS) {
       double fit = Math.max(steering.fittingLoad(), Steering.DEEPEST_CUT * seen.load());
       proven = false;
       limitTo(Math.min(ceiling - 1, fit), now);
@@ -221,70 +214,59 @@ public final class AdaptiveLimit implements Limit {
       nextWindow(now);
     } else if (finding == Finding.NOT_LOAD) {
       undoCuts(loadBefore, now);
-      steering.fullAt *= Math.min(1, latencyBefore / baseline()); // Slower calls need more permits.
+      // Slower calls need more permits, so the search for them begins at once.
+      steering.setFullLoad(limit * Math.min(1, latencyBefore / baseline()));
     } else if (finding == Finding.MOVED) {
       probeAt = now;
-    } else if (well && unused && (!proven || seen.load() > steering.fullAt)) {
+    } else if (well && idle && (!proven || seen.load() > steering.fullLoad())) {
       setLimit(ceiling);
     }
   }
 
   /** Does what time alone does. */
   private void advance(double now) {
-    if (now - activeAt > 2 * Math.max(1, timeout)) { // After a lull, a backlog has gone.
-      if (state == State.DRAINING) {
-        resume(now);
-      }
+    if (now - activeAt > LULL * Math.max(1, timeout)) {
       startAfresh(now);
     }
     // A drain goes on only while calls end that say something about the validators.
-    activeAt = state == State.DRAINING ? activeAt : now;
-    if (state != State.DRAINING && stall.isOn(now, baseline.usual, timeout, isFlooded())) {
-      drain(now);
+    if (state != State.DRAINING) {
+      activeAt = now;
+      if (stall.isOn(now, isUncheckedSurge())) {
+        beginDrain(now);
+      }
+    }
+    if (state == State.DRAINING) {
+      share = drain.share(limit, now);
     } else if (state == State.LIMITING) {
-      // Load returns over half a round trip, or its calls would queue in waves ever after.
-      share = Math.min(1, share + 2 * Math.max(0, now - heldAt) / roundTrip());
+      share = Math.min(1, share + RAMP * Math.max(0, now - steersFrom) / roundTrip());
       setLimit(now - reachedAt > MEMORY_SECONDS ? ceiling : limit);
     }
-    heldAt = share < 1 ? now : heldAt;
+    steersFrom = share < 1 ? now : steersFrom;
   }
 
-  /** Also picks the limit to come back to, which is measured only if the validator was full. */
-  private void drain(double now) {
-    Sample last = steering.recent;
-    boolean relapse = now - resumedAt < RELAPSE * timeout;
-    backlog = relapse || isSurge(last) || isFlooded();
-    proven |= backlog;
-    boolean slower = last.latency() - baseline() > (timeout - baseline()) / 25;
-    double fit = last.answers >= 2 ? steering.fittingLoad() : ceiling;
-    double guess = Math.max(1.2 * last.load() + 3, Math.min(limit, load) / 3);
-    boolean full = last.answers >= 2 && (relapse || (backlog && slower));
-    limitTo(Math.min(Math.min(limit, ceiling - 1), full ? fit : guess), now);
-    steering.fullAt = Math.min(limit, fit);
+  private void beginDrain(double now) {
+    drain.begin(now, load);
+    proven |= drain.isForBacklog();
+    limitTo(Math.min(ceiling - 1, drain.limitToResumeAt(limit, load)), now);
+    steering.setFullLoad(Math.min(limit, steering.fittingLoad()));
     state = State.DRAINING;
-    // A breaker needs about four calls at a time to see a hang promptly.
-    share = Math.max(TRICKLE, Math.min(0.25, 4 / limit));
-    drainedAt = now;
   }
 
-  private void resume(double now) {
-    state = State.LIMITING;
-    leftToBreakers = false;
-    resumedAt = now;
-    reachedAt = now;
-    probeAt = now;
-    startAfresh(now);
-  }
-
+  /** Ends a drain or a probe, and forgets the calls so far. The limit and the baseline stay. */
   private void startAfresh(double now) {
-    startedAt = now;
-    heldAt = now;
+    if (state == State.DRAINING) {
+      drain.end(now);
+      reachedAt = now;
+      probeAt = now;
+    }
+    state = state == State.OPEN ? State.OPEN : State.LIMITING;
+    learnsFrom = now;
+    steersFrom = now;
     harmfulWindows = 0;
     window = new Window(now, false);
-    state = state == State.PROBING ? State.LIMITING : state;
-    stall = new Stall();
-    steering.recent = new Sample();
-    baseline.compareWith(new Sample());
+    stall.forgetCalls();
+    steering.forgetCalls();
+    baseline.forgetCalls();
   }
 
   private void undoCuts(double loadBefore, double now) {
@@ -294,7 +276,7 @@ public final class AdaptiveLimit implements Limit {
   private void limitTo(double wanted, double now) {
     state = State.LIMITING;
     setLimit(wanted);
-    steering.fullAt = limit;
+    steering.setFullLoad(limit);
     reachedAt = now;
   }
 
@@ -304,32 +286,29 @@ public final class AdaptiveLimit implements Limit {
       state = State.OPEN;
       share = 1;
       proven = false;
-      baseline.worthwhile = 0;
+      baseline.resetTarget();
     }
   }
 
   private boolean teaches(Window calls) {
-    return state != State.DRAINING && calls.openedAt >= startedAt;
+    return state != State.DRAINING && calls.openedAt >= learnsFrom;
   }
 
   private boolean isInUse(double now) {
-    return state != State.OPEN && now - reachedAt < 1.6 * windowSeconds(WINDOW_SECONDS);
+    return state != State.OPEN && now - reachedAt < windows(IN_USE_WINDOWS);
   }
 
-  /** Whether more is in flight than a hang or a slowdown could pile up at the usual rate. */
-  private boolean isFlooded() {
-    return state == State.OPEN && isSurge(baseline.usual);
+  /** With no limit to bound its backlog, a surge cannot be left until calls time out. */
+  private boolean isUncheckedSurge() {
+    return state == State.OPEN && drain.isSurge(load);
   }
 
-  private boolean isSurge(Sample pace) {
-    return pace.answers >= 2 && load * pace.latency() / pace.load() > SURGE * timeout;
+  /** The seconds that so many windows take. */
+  private double windows(double count) {
+    return count * Math.max(WINDOW_SECONDS, WINDOW_ROUND_TRIPS * roundTrip());
   }
 
   private double roundTrip() {
-    return steering.recent.answers == 0 ? timeout : steering.recent.latency();
-  }
-
-  private double windowSeconds(double least) {
-    return Math.max(least, 1.5 * roundTrip());
+    return steering.recent().hasAnswers() ? steering.recent().latency() : timeout;
   }
 }

@@ -13,12 +13,18 @@ final class Sample {
   /** Samples differ if they are this share apart, and so many standard errors more. */
   private static final double RESOLUTION = 0.03;
 
-  private static final double ERRORS = 1.8;
+  private static final double ERRORS = 1.9;
 
-  double calls;
-  double answers;
-  double rejections;
-  double slowest;
+  /** The slowest answers take about so many standard deviations more than the mean. */
+  private static final double TAIL = 1.8;
+
+  /** The share of its budget that a call can take with a margin left. */
+  private static final double SAFE = 0.95;
+
+  private double calls;
+  private double answers;
+  private double rejections;
+  private double slowest;
   private double budgets;
   private double latencies;
   private double squares;
@@ -59,6 +65,26 @@ final class Sample {
     rejections = 0;
   }
 
+  double calls() {
+    return calls;
+  }
+
+  double answers() {
+    return answers;
+  }
+
+  double rejections() {
+    return rejections;
+  }
+
+  boolean hasAnswers() {
+    return answers > 0;
+  }
+
+  boolean hasSpread() {
+    return answers >= 2;
+  }
+
   double latency() {
     return mean(latencies, answers);
   }
@@ -68,9 +94,8 @@ final class Sample {
     return Math.sqrt(Math.max(0, mean(squares, answers) - latency() * latency()));
   }
 
-  /** About the latency of the slowest answers. */
   double tail() {
-    return latency() + 1.75 * spread();
+    return latency() + TAIL * spread();
   }
 
   double load() {
@@ -81,9 +106,9 @@ final class Sample {
     return mean(budgets, calls);
   }
 
-  /** How long a call may take with a margin left. */
-  double safeTime() {
-    return 0.95 * budget();
+  /** How much longer the slowest call could safely have taken. */
+  double spareTime() {
+    return SAFE * budget() - slowest;
   }
 
   boolean hasMisses() {
@@ -98,12 +123,21 @@ final class Sample {
     return mean(rejections, calls);
   }
 
+  double timedOut() {
+    return missed() - rejected();
+  }
+
   /** For each answer, how long permits were held by calls that timed out. */
   double waste() {
     return budget() * mean(calls - answers - rejections, answers);
   }
 
-  /** The permit time that one answer takes, if every miss takes a whole budget. */
+  /** For each answer, how long permits were held by any call. */
+  double permitTime() {
+    return latency() + waste();
+  }
+
+  /** The same, if every miss takes a whole budget. */
   double cost() {
     return latency() + budget() * mean(calls - answers, answers);
   }

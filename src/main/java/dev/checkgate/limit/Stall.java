@@ -1,5 +1,6 @@
 package dev.checkgate.limit;
 
+import dev.checkgate.check.Health;
 import java.util.ArrayDeque;
 
 /** Notices that the newest calls all time out or, in a surge, that they are all overdue. */
@@ -10,10 +11,18 @@ final class Stall {
   /** After a pause of the gateway, calls look overdue until their answers have been read. */
   private static final double CONFIRM_SECONDS = 0.05;
 
-  /** A call is overdue once it has used this share of the time that a slow answer leaves. */
-  private static final double OVERDUE = 0.12;
+  // A call is overdue once it has used these shares: of its budget, and of the time that a slow
+  // answer leaves.
+  private static final double OVERDUE_BUDGET = 0.5;
+  private static final double OVERDUE_SPARE = 0.12;
+
+  /** A call that had this share of the timeout had time enough, however slow the validator. */
+  private static final double FAIR_TIME = 0.9;
 
   private static final int MOST_WATCHED = 4096;
+
+  private final Baseline baseline;
+  private final double timeout;
 
   /** The calls sent after the newest one that was answered, oldest first. */
   private final ArrayDeque<Ticket> watched = new ArrayDeque<>();
@@ -21,14 +30,22 @@ final class Stall {
   private int overdue;
   private double firstOverdueAt;
 
+  Stall(Baseline baseline, double timeout) {
+    this.baseline = baseline;
+    this.timeout = timeout;
+  }
+
   void watch(Ticket call) {
     if (watched.size() < MOST_WATCHED) {
       watched.add(call);
     }
   }
 
-  void answered(Ticket call, double latency, Sample usual, boolean surge) {
-    if (!surge || latency < due(call, usual)) {
+  void ended(Ticket call, Health health, double latency, boolean surge) {
+    if (health != Health.HEALTHY) {
+      double needed = Math.min(baseline.usual().tail(), FAIR_TIME * timeout);
+      call.excused = health != Health.TIMED_OUT || latency < needed;
+    } else if (!surge || latency < due(call)) {
       overdue = 0;
       while (!watched.isEmpty() && watched.element().sentAt <= call.sentAt) {
         watched.remove();
@@ -36,19 +53,25 @@ final class Stall {
     }
   }
 
-  boolean isOn(double now, Sample usual, double timeout, boolean surge) {
+  boolean isOn(double now, boolean surge) {
     while (!watched.isEmpty()
-        && now - watched.element().sentAt > (surge ? due(watched.element(), usual) : timeout)) {
+        && now - watched.element().sentAt > (surge ? due(watched.element()) : timeout)) {
       if (!watched.remove().excused && overdue++ == 0) {
         firstOverdueAt = now;
       }
     }
-    double unusual = overdue * (1 - usual.missed() + usual.rejected());
-    return unusual >= RUN && now - firstOverdueAt > CONFIRM_SECONDS;
+    return overdue * (1 - baseline.usual().timedOut()) >= RUN
+        && now - firstOverdueAt > CONFIRM_SECONDS;
   }
 
-  private static double due(Ticket call, Sample usual) {
-    double spare = Math.max(0, call.budget - usual.tail());
-    return Math.max(call.budget / 2, usual.tail() + OVERDUE * spare);
+  void forgetCalls() {
+    watched.clear();
+    overdue = 0;
+  }
+
+  private double due(Ticket call) {
+    double tail = baseline.usual().tail();
+    double spare = Math.max(0, call.budget - tail);
+    return Math.max(OVERDUE_BUDGET * call.budget, tail + OVERDUE_SPARE * spare);
   }
 }
