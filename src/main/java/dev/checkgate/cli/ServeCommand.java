@@ -15,6 +15,8 @@ import picocli.CommandLine.Unmatched;
       "",
       "Settings are Spring Boot properties: flags, variables or application.yml.",
       "  --checkgate.validator.urls=URL   http://, h2c:// or https://, with its path",
+      "  --checkgate.path=/check          or a prefix, such as '/**'",
+      "  --checkgate.methods=POST         a list, or '*'",
       "  --checkgate.validator.timeout=250ms",
       "  --checkgate.sla=300ms",
       "  --checkgate.bulkhead.max-concurrent=2000",

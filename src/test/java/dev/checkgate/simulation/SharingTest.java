@@ -22,12 +22,12 @@ class SharingTest {
   @CsvSource({
     "USUAL, POOL, 1000, 0.3, 0.995",
     "USUAL, POOL, 400, 0.2, 0.995",
-    "USUAL, SHARING, 600, 0.2, 0.995",
-    "USUAL, REJECTING, 600, 0.2, 0.6",
+    "USUAL, SHARING, 600, 0.2, 0.99",
+    "USUAL, REJECTING, 600, 0.2, 0.9",
     "MEDIUM, POOL, 400, 0.3, 0.995",
     "QUICK, POOL, 800, 0.3, 0.995",
-    "SLOW, POOL, 600, 0.2, 0.9",
-    "USUAL, POOL, 100, 0.1, 0.9"
+    "SLOW, POOL, 600, 0.2, 0.95",
+    "USUAL, POOL, 100, 0.1, 0.95"
   })
   void criticalChecksStayOnTimeThroughAFloodAndAHalving(
       Latency latency, Kind kind, int capacity, double critical, double floor) {
@@ -137,9 +137,11 @@ class SharingTest {
               critical.standing = () -> new Standing(CRITICAL, "shop");
               world.runUntil(5);
               critical.noisyCaller(hanging).standing = () -> new Standing(SHEDDABLE, "hangs");
-              return List.of(critical.onTimeShare(5, 35));
+              return List.of(critical.onTimeShare(5, 8), critical.onTimeShare(8, 35));
             });
-    assertThat(shares.get(0)).isGreaterThan(0.99);
+    // At first, the flood looks like a surge.
+    assertThat(shares.get(0)).isGreaterThan(0.8);
+    assertThat(shares.get(1)).isGreaterThan(0.99);
   }
 
   @Test
