@@ -1,13 +1,13 @@
 package dev.checkgate.quota;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisCommandTimeoutException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.SocketOptions;
+import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import reactor.core.publisher.Mono;
@@ -25,7 +24,7 @@ import reactor.core.publisher.Mono;
 final class RedisBucket implements FleetBucket {
 
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
-  private static final long ANSWER_TIMEOUT_SECONDS = 1;
+  private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(1);
 
   /**
    * On Redis's own clock, so that the instances' clocks need not agree. The balance is kept in
@@ -69,6 +68,8 @@ final class RedisBucket implements FleetBucket {
         ClientOptions.builder()
             // Lettuce would back off for up to 30 s, replay stale calls, and trust a dead peer.
             .autoReconnect(false)
+            // Its own timer, because cancelling the JDK's takes a lock on the event loop.
+            .timeoutOptions(TimeoutOptions.enabled(ANSWER_TIMEOUT))
             .protocolVersion(ProtocolVersion.RESP2)
             .socketOptions(SocketOptions.builder().connectTimeout(CONNECT_TIMEOUT).build())
             .build());
@@ -89,9 +90,7 @@ final class RedisBucket implements FleetBucket {
     return redis
         .async()
         .<List<Long>>eval(TAKE, ScriptOutputType.MULTI, keys, arguments)
-        .toCompletableFuture()
-        .copy()
-        .orTimeout(ANSWER_TIMEOUT_SECONDS, SECONDS);
+        .toCompletableFuture();
   }
 
   private CompletableFuture<StatefulRedisConnection<String, String>> connect() {
@@ -118,7 +117,7 @@ final class RedisBucket implements FleetBucket {
       // The code alone, such as WRONGPASS: the rest may quote the command, and so the password.
       return "it answers " + String.valueOf(cause.getMessage()).split(" ", 2)[0];
     }
-    return cause instanceof TimeoutException ? "no answer" : cause.toString();
+    return cause instanceof RedisCommandTimeoutException ? "no answer" : cause.toString();
   }
 
   private static Duration micros(long count) {
