@@ -86,7 +86,15 @@ public final class BodyReader {
   }
 
   private byte[] whole() {
-    return size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
+    byte[] body = size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
+    discard();
+    return body;
+  }
+
+  /** Lets go of the bytes. The reader may stay reachable after its account has been closed. */
+  public void discard() {
+    bytes = EMPTY;
+    size = 0;
   }
 
   private static RefusedException tooLarge(int limit) {

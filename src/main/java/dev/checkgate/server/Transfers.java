@@ -78,11 +78,11 @@ final class Transfers {
     return reader
         .collect(chunks)
         .onErrorResume(
-            error ->
-                refused(
-                    error instanceof RefusedException why
-                        ? why.refusal()
-                        : Cause.BAD_BODY.refusal()));
+            error -> {
+              reader.discard();
+              return refused(
+                  error instanceof RefusedException why ? why.refusal() : Cause.BAD_BODY.refusal());
+            });
   }
 
   private Mono<byte[]> refused(Outcome.Refused why) {

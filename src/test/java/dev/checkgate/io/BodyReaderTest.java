@@ -1,6 +1,7 @@
 package dev.checkgate.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.MemoryBudget;
@@ -9,11 +10,13 @@ import dev.checkgate.protocol.PlainHttp;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -24,6 +27,23 @@ class BodyReaderTest {
 
   private final Random random = new Random(3);
   private final MemoryBudget budget = new MemoryBudget(CAPACITY);
+
+  @Test
+  void aReaderThatOutlivesItsBodyHoldsNoneOfIt() {
+    var reader = new BodyReader(-1, LIMIT, PlainHttp.INSTANCE, new MemoryBudget(CAPACITY).open());
+    var body =
+        new WeakReference<>(
+            reader
+                .collect(Flux.just(DefaultDataBufferFactory.sharedInstance.wrap(new byte[100])))
+                .block());
+    await()
+        .until(
+            () -> {
+              System.gc();
+              return body.get() == null;
+            });
+    assertThat(reader.isEmpty()).isTrue();
+  }
 
   @Test
   void anyChunkingGivesTheBodyOrARefusalAndReleasesEveryBuffer() {
