@@ -22,7 +22,7 @@ import org.springframework.core.env.PropertySource;
 /** One gateway, from its settings to its traffic port. It needs event loops and SSL bundles. */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties({CheckgateProperties.class, RouteProperties.class})
-@Import({RouteConfiguration.class, TelemetryConfiguration.class})
+@Import({RouteConfiguration.class, TelemetryConfiguration.class, ManagementConfiguration.class})
 public class GatewayConfiguration {
 
   /**

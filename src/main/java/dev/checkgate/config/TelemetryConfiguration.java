@@ -5,27 +5,19 @@ import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.server.TrafficServer;
 import dev.checkgate.telemetry.CheckMeters;
 import dev.checkgate.telemetry.DecisionLog;
-import dev.checkgate.telemetry.HeaviestCallers;
 import dev.checkgate.telemetry.InstanceMetrics;
 import dev.checkgate.telemetry.LogFile;
-import dev.checkgate.telemetry.ManagementRoutes;
-import dev.checkgate.telemetry.ManagementServer;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.web.reactive.function.server.RouterFunction;
-import org.springframework.web.reactive.function.server.ServerResponse;
 
-/** Metrics, the decision log and the management port. */
+/** Metrics and the decision log. */
 @Configuration(proxyBeanMethods = false)
 class TelemetryConfiguration {
 
@@ -37,11 +29,6 @@ class TelemetryConfiguration {
   @Bean
   CheckListener checkMeters(Routes routes, MeterRegistry registry) {
     return CheckMeters.of(routes.list(), registry);
-  }
-
-  @Bean
-  HeaviestCallers heaviestCallers() {
-    return new HeaviestCallers(System::nanoTime);
   }
 
   @Bean
@@ -63,21 +50,5 @@ class TelemetryConfiguration {
           "checkgate.decision-log.path: cannot write %s. It must be a regular file that this user may read and write, in a folder that exists (%s)."
               .formatted(wanted.path(), unusable));
     }
-  }
-
-  @Bean
-  RouterFunction<ServerResponse> managementRoutes(
-      PrometheusMeterRegistry registry, List<MeterBinder> binders, HeaviestCallers callers) {
-    binders.forEach(binder -> binder.bindTo(registry));
-    return ManagementRoutes.of(registry, callers);
-  }
-
-  @Bean
-  @Nullable ManagementServer managementServer(
-      Settings settings, RouterFunction<ServerResponse> routes) {
-    InetSocketAddress address = settings.ports().management();
-    return address == null
-        ? null
-        : Ports.listen("management.server.port", () -> new ManagementServer(address, routes));
   }
 }
