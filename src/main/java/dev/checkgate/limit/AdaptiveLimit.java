@@ -185,10 +185,13 @@ public final class AdaptiveLimit implements Limit {
     judge(closed, now);
   }
 
-  /** Misses may hide a queue, and a baseline that shows one may be out of date. */
+  /** Misses may hide a queue, and a baseline that shows one or holds the limit down may be old. */
   private boolean isWorthProbing(double now) {
-    boolean doubt = baseline.isKnown() && (baseline.usual().hasMisses() || steering.showsQueue());
-    return doubt && limit >= 2 && isInUse(now);
+    boolean doubt =
+        baseline.usual().hasMisses()
+            || steering.showsQueue()
+            || steering.recent().latency() > target();
+    return baseline.isKnown() && doubt && limit >= 2 && isInUse(now);
   }
 
   private void judge(Window ended, double now) {

@@ -170,8 +170,10 @@ final class Baseline {
       found = adopt(light) > 0 ? Finding.NOT_LOAD : found;
     } else if (light.compare(usual) == 0) {
       adopt(light);
-    } else if (window.probe) {
-      return found; // Load is about to return, so the heavy window still stands.
+    } else if (window.probe
+        && light.latency() <= Math.max(heavy.latency(), target(light.budget()))) {
+      // Load is about to return, so the heavy window still stands, unless less load was slower.
+      return found;
     }
     heavy = light;
     return found;

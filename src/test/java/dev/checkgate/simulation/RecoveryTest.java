@@ -134,6 +134,7 @@ class RecoveryTest {
     List<Double> soonAndLater =
         Trials.means(
             "Random faults",
+            100, // The states that it looks for are rare.
             world -> {
               Server server = world.server(Kind.POOL_DROPPING, Latency.USUAL, 300);
               Gateway gateway = world.gateway(200, server);
