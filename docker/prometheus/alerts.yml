@@ -87,6 +87,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot use Redis and keeps to its share of the rate limit of route {{ $labels.route }}"
 
+      - alert: CheckgateReloadRefused
+        expr: checkgate_reload_refused == 1
+        for: 3m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} refused its new settings and runs on the old ones"
+
       # The rules above are silent about a gateway that reports nothing. A target is a gateway if it
       # said so in the last day; "pod" tells it from a later pod at the same address. A removed
       # target keeps its last "up" for a little over two scrape intervals, which the "for" outlasts.

@@ -283,3 +283,18 @@ tests:
         exp_alerts:
           - exp_labels: {severity: page}
             exp_annotations: {summary: No gateway answers scrapes}
+
+  - name: a refused reload that is mended at once, and one that is not
+    interval: 1m
+    input_series:
+      - series: checkgate_reload_refused{job="checkgate", instance="mended"}
+        values: 0x1 1x0 0x20
+      - series: checkgate_reload_refused{job="checkgate", instance="left"}
+        values: 0x1 1x20
+    alert_rule_test:
+      - {alertname: CheckgateReloadRefused, eval_time: 4m, exp_alerts: []}
+      - alertname: CheckgateReloadRefused
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: checkgate, instance: left, severity: ticket}
+            exp_annotations: {summary: left refused its new settings and runs on the old ones}

@@ -1,5 +1,6 @@
 package dev.checkgate;
 
+import dev.checkgate.cli.CheckConfigCommand;
 import dev.checkgate.cli.DemoCommand;
 import dev.checkgate.cli.ServeCommand;
 import dev.checkgate.cli.SimulateCommand;
@@ -22,6 +23,7 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     subcommands = {
       ServeCommand.class,
+      CheckConfigCommand.class,
       DemoCommand.class,
       SimulateCommand.class,
       LoadCommand.class,

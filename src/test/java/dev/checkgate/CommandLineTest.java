@@ -20,6 +20,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
 class CommandLineTest {
@@ -67,6 +69,48 @@ class CommandLineTest {
       check.echo();
       assertThat(answer.join().body()).isEqualTo("accepted");
       assertThat(gateway.exitCode()).isEqualTo(143);
+    }
+  }
+
+  @Test
+  void checkConfigBindsNoPortAndCallsNobody() throws Exception {
+    try (var taken = new StubValidator();
+        var check =
+            new CheckgateProcess(
+                Map.of("LISTEN_ADDR", "127.0.0.1:" + taken.port()),
+                "check-config",
+                "--checkgate.validator.urls=" + taken.url("http"))) {
+      assertThat(check.restOfOutput())
+          .containsPattern("checkgate.sla=61s +# variable CHECKGATE_SLA");
+      assertThat(check.exitCode()).isZero();
+      assertThat(taken.connections()).isZero();
+    }
+    assertRefused("checkgate.slaa is not a setting", "check-config", "--checkgate.slaa=1s");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  @DisabledOnOs(OS.WINDOWS)
+  void aMountedKeyIsReadAgainOnSighupOrOnUpdate(boolean onUpdate, @TempDir Path folder)
+      throws Exception {
+    Path secret = Files.writeString(folder.resolve("api-key"), "one\n");
+    try (var validator =
+            new StubValidator().behave(check -> check.answer(200, check.headers.get("key")));
+        var gateway =
+            new CheckgateProcess(
+                Map.of(),
+                "--checkgate.validator.urls=" + validator.url("http"),
+                "--checkgate.validator.headers.Key=${api-key}",
+                "--checkgate.reload-on-update=" + onUpdate,
+                "--spring.config.import=configtree:" + folder + "/")) {
+      String url = gateway.await(READY);
+      assertThat(post(url, "{}").join().body()).isEqualTo("one");
+      Files.writeString(secret, "two\n");
+      if (!onUpdate) {
+        gateway.hangUp();
+      }
+      assertThat(gateway.await("Changed: (.*)")).isEqualTo("checkgate.validator.headers.key");
+      assertThat(post(url, "{}").join().body()).isEqualTo("two");
     }
   }
 

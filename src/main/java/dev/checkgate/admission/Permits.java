@@ -12,23 +12,28 @@ import java.time.Duration;
 
 /**
  * Resilience4j's bulkhead, kept at the size that a {@link Limit} asks for. The bulkhead is as large
- * as the ceiling and this class holds the surplus permits, because resizing it would park the event
- * loop. Only changes to the limit take the lock, and nothing is called out to under it.
+ * as the highest ceiling so far and this class holds the surplus permits, because shrinking it
+ * would park the event loop. Only changes to the limit take the lock, and nothing is called out to
+ * under it.
  */
 public final class Permits {
 
   /** The weight of one answer in the moving averages. */
   private static final double WEIGHT = 0.05;
 
-  private final Limit rule;
-  private final int ceiling;
-  private final long longestHoldNanos;
   private final LimitLog log;
   private final Bulkhead bulkhead;
   private final BulkheadOperator<Outcome> operator;
 
+  private Limit rule;
+  private long longestHoldNanos;
+  private int size;
+  private volatile int ceiling;
   private volatile int limit;
-  private volatile int withheld;
+
+  /** The permits that calls hold or may take. The rest of the bulkhead's are withheld. */
+  private volatile int issued;
+
   private volatile boolean exhausted;
   private volatile long neededNanos;
   private volatile double meanNanos;
@@ -43,6 +48,8 @@ public final class Permits {
     this.log = new LimitLog(route);
     this.rule = rule;
     this.ceiling = rule.limit();
+    this.size = ceiling;
+    this.issued = ceiling;
     this.limit = ceiling;
     this.exhausted = rule.isExhausted(0);
     this.longestHoldNanos = longestHold.toNanos();
@@ -58,6 +65,25 @@ public final class Permits {
     this.operator = BulkheadOperator.of(bulkhead);
   }
 
+  /**
+   * Takes new settings, as the constructor does, and keeps what has been learnt. Calls under way
+   * keep their permits. Not for an event loop.
+   */
+  public synchronized void reconfigure(Limit fresh, Duration longestHold) {
+    ceiling = fresh.limit();
+    if (ceiling > size) {
+      bulkhead.changeConfig(
+          BulkheadConfig.from(bulkhead.getBulkheadConfig()).maxConcurrentCalls(ceiling).build());
+      issued = issued + ceiling - size;
+      size = ceiling;
+    }
+    longestHoldNanos = longestHold.toNanos();
+    neededNanos = Math.min(neededNanos, mostNeededNanos());
+    rule = fresh.succeed(rule);
+    limit = rule.limit();
+    resize();
+  }
+
   public int ceiling() {
     return ceiling;
   }
@@ -67,7 +93,7 @@ public final class Permits {
   }
 
   public int inFlight() {
-    return Math.max(0, ceiling - withheld - available());
+    return Math.max(0, issued - available());
   }
 
   public synchronized Limit.State state() {
@@ -99,7 +125,7 @@ public final class Permits {
 
   /** After a cut, takes the permits that calls have since given back. */
   void withholdSurplus() {
-    if (withheld < ceiling - limit) {
+    if (issued > limit) {
       resize();
     }
   }
@@ -108,9 +134,9 @@ public final class Permits {
    * Frees one permit beyond the limit, though not beyond the ceiling, for a check to take at once.
    */
   synchronized void lend() {
-    int held = withheld;
-    if (held > 0) {
-      withheld = held - 1;
+    int before = issued;
+    if (before < ceiling) {
+      issued = before + 1;
       bulkhead.releasePermission();
     }
   }
@@ -152,11 +178,15 @@ public final class Permits {
       double mean = meanNanos;
       meanNanos = mean + (mean == 0 ? 1 : WEIGHT) * (nanos - mean);
       deviationNanos += WEIGHT * (Math.abs(nanos - meanNanos) - deviationNanos);
-      // Capped, so that checks can still wait briefly for a slow validator.
-      neededNanos = (long) Math.min(meanNanos + 1.5 * deviationNanos, 0.9 * longestHoldNanos);
+      neededNanos = Math.min((long) (meanNanos + 1.5 * deviationNanos), mostNeededNanos());
     }
     rule.end(ticket, health, seconds(now));
     followRule(now);
+  }
+
+  /** A cap, so that checks can still wait briefly for a slow validator. */
+  private long mostNeededNanos() {
+    return (long) (0.9 * longestHoldNanos);
   }
 
   private void followRule(long now) {
@@ -173,12 +203,12 @@ public final class Permits {
   }
 
   private synchronized void resize() {
-    int held = withheld;
-    while (held < ceiling - limit && bulkhead.tryAcquirePermission()) {
-      withheld = ++held;
+    int count = issued;
+    while (count > limit && bulkhead.tryAcquirePermission()) {
+      issued = --count;
     }
-    while (held > ceiling - limit) {
-      withheld = --held;
+    while (count < limit) {
+      issued = ++count;
       bulkhead.releasePermission();
     }
   }

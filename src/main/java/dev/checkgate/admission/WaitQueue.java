@@ -28,7 +28,7 @@ public final class WaitQueue {
   private static final int SLACK = 8;
 
   private final Permits permits;
-  private final int capacity;
+
   private final FairQueue<Waiter> order = new FairQueue<>();
   private final TimeoutBlame blame = new TimeoutBlame();
 
@@ -42,7 +42,6 @@ public final class WaitQueue {
 
   public WaitQueue(Permits permits) {
     this.permits = permits;
-    this.capacity = Math.max(LEAST_CAPACITY, permits.ceiling());
   }
 
   public int size() {
@@ -163,6 +162,7 @@ public final class WaitQueue {
     @Nullable Waiter enter(Standing standing, boolean again, long maxWaitNanos) {
       synchronized (WaitQueue.this) {
         lane = order.enter(standing, this, again);
+        int capacity = Math.max(LEAST_CAPACITY, permits.ceiling());
         // Under overload, a check behind more than one wait can serve would wait in vain.
         double room = order.isOverloaded() ? permits.releasesIn(maxWaitNanos) + SLACK : capacity;
         boolean full = order.waiting() > Math.min(room, capacity) || order.isShutOut(lane);

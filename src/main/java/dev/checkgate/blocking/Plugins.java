@@ -1,5 +1,6 @@
 package dev.checkgate.blocking;
 
+import dev.checkgate.blocking.BlockingCheck.Answer;
 import dev.checkgate.check.Request;
 import java.io.IOException;
 import java.net.URL;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,25 +34,46 @@ public final class Plugins implements BlockingCheck, AutoCloseable {
    * @throws IllegalArgumentException if a jar is missing, a check does not load or there is none
    */
   public Plugins(List<Path> places) {
-    loader = new URLClassLoader(urls(places), BlockingCheck.class.getClassLoader());
+    loader = loaderOf(places);
     // JDBC drivers and many SDKs look for their parts through the context class loader.
     ClassLoader before = ClassUtils.overrideThreadContextClassLoader(loader);
     try {
-      ServiceLoader.load(BlockingCheck.class, loader).forEach(checks::add);
-    } catch (ServiceConfigurationError | LinkageError broken) {
-      throw new IllegalArgumentException(
-          broken.getMessage() + ": " + NestedExceptionUtils.getMostSpecificCause(broken), broken);
+      forEachListed(loader, provider -> checks.add(provider.get()));
+    } catch (IllegalArgumentException unusable) {
+      close();
+      throw unusable;
     } finally {
       ClassUtils.overrideThreadContextClassLoader(before);
-    }
-    if (checks.isEmpty()) {
-      throw new IllegalArgumentException(
-          "no jar lists a check in META-INF/services/" + BlockingCheck.class.getName());
     }
     checks.forEach(check -> log.info("Blocking check {} is loaded", check.getClass().getName()));
   }
 
-  private static URL[] urls(List<Path> places) {
+  /** Fails as the constructor would, as far as that shows without running the checks' code. */
+  public static void vet(List<Path> places) {
+    URLClassLoader loader = loaderOf(places);
+    try {
+      forEachListed(loader, provider -> {});
+    } finally {
+      closeLogged(loader);
+    }
+  }
+
+  private static void forEachListed(
+      ClassLoader loader, Consumer<ServiceLoader.Provider<BlockingCheck>> action) {
+    try {
+      var listed = ServiceLoader.load(BlockingCheck.class, loader).stream().toList();
+      if (listed.isEmpty()) {
+        throw new IllegalArgumentException(
+            "no jar lists a check in META-INF/services/" + BlockingCheck.class.getName());
+      }
+      listed.forEach(action);
+    } catch (ServiceConfigurationError | LinkageError broken) {
+      throw new IllegalArgumentException(
+          broken.getMessage() + ": " + NestedExceptionUtils.getMostSpecificCause(broken), broken);
+    }
+  }
+
+  private static URLClassLoader loaderOf(List<Path> places) {
     List<URL> urls = new ArrayList<>();
     for (Path place : places) {
       if (!Files.exists(place)) {
@@ -64,7 +87,7 @@ public final class Plugins implements BlockingCheck, AutoCloseable {
         throw new IllegalArgumentException(place + " cannot be read: " + unreadable, unreadable);
       }
     }
-    return urls.toArray(URL[]::new);
+    return new URLClassLoader(urls.toArray(URL[]::new), BlockingCheck.class.getClassLoader());
   }
 
   @Override
@@ -82,13 +105,18 @@ public final class Plugins implements BlockingCheck, AutoCloseable {
   @Override
   public void close() {
     for (BlockingCheck check : checks) {
-      try {
-        if (check instanceof AutoCloseable closeable) {
-          closeable.close();
-        }
-      } catch (Exception failure) {
-        log.warn("Closing {} threw {}", check.getClass().getName(), failure.getClass().getName());
+      if (check instanceof AutoCloseable closeable) {
+        closeLogged(closeable);
       }
+    }
+    closeLogged(loader);
+  }
+
+  private static void closeLogged(AutoCloseable open) {
+    try {
+      open.close();
+    } catch (Exception failure) {
+      log.warn("Closing {} threw {}", open.getClass().getName(), failure.getClass().getName());
     }
   }
 }

@@ -19,6 +19,7 @@ public final class Timeline {
   private final List<Span> work = new ArrayList<>(1);
   private @Nullable String lastValidator;
   private @Nullable String answeredBy;
+  private io.opentelemetry.api.trace.@Nullable Span traced;
 
   public Timeline(Scheduler clock) {
     this.clock = clock;
@@ -49,6 +50,15 @@ public final class Timeline {
 
   public void noteAnswer(Attempt attempt) {
     answeredBy = attempt.validator();
+  }
+
+  /** The check's span for OpenTelemetry; null until tracing has begun it. */
+  public io.opentelemetry.api.trace.@Nullable Span traced() {
+    return traced;
+  }
+
+  public void setTraced(io.opentelemetry.api.trace.Span span) {
+    traced = span;
   }
 
   public long queueNanos() {

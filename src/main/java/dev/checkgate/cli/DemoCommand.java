@@ -1,5 +1,6 @@
 package dev.checkgate.cli;
 
+import dev.checkgate.config.CheckgateApplication;
 import dev.checkgate.config.InstanceVariables;
 import dev.checkgate.config.StartupException;
 import dev.checkgate.tools.simulator.Behaviour;
@@ -15,8 +16,8 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.env.DefaultPropertiesPropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.core.env.MapPropertySource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Unmatched;
@@ -36,10 +37,11 @@ public final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     Behaviour behaviour = options.behaviour();
-    return Launcher.run(
+    return Launcher.start(
+        CheckgateApplication.class,
         flags,
         context -> addSimulator(context.getEnvironment(), behaviour),
-        DemoCommand::printBanner);
+        context -> Launcher.serve(context, DemoCommand::printBanner));
   }
 
   /** The simulator lives as long as the process. */
@@ -57,7 +59,7 @@ public final class DemoCommand implements Callable<Integer> {
     if (environment.getProperty(InstanceVariables.LISTEN_ADDR, "").isBlank()) {
       defaults.put("server.address", "127.0.0.1");
     }
-    environment.getPropertySources().addLast(new MapPropertySource("demo", defaults));
+    DefaultPropertiesPropertySource.addOrMerge(defaults, environment.getPropertySources());
   }
 
   private static void printBanner(Launcher.Addresses addresses) {

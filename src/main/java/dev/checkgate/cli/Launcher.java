@@ -1,6 +1,5 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.CheckgateApplication;
 import dev.checkgate.config.Logs;
 import dev.checkgate.config.Settings;
 import dev.checkgate.config.SettingsFailureAnalyzer;
@@ -24,9 +23,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import picocli.CommandLine;
 import reactor.core.publisher.Hooks;
 
-/**
- * What {@code serve} and {@code demo} share: it runs the Spring application until it is stopped.
- */
+/** Starts the Spring application of a command. */
 final class Launcher {
 
   /**
@@ -36,13 +33,19 @@ final class Launcher {
    */
   record Addresses(String checkUrl, Optional<String> management) {}
 
+  /** What a command does with its application. Returns the exit code. */
+  interface Started {
+    int with(ConfigurableApplicationContext context) throws InterruptedException;
+  }
+
   private Launcher() {}
 
-  /** Returns only if start-up fails, with the exit code. Spring Boot has then said why. */
-  static int run(
+  /** If start-up fails, Spring Boot says why, and this returns the exit code. */
+  static int start(
+      Class<?> application,
       List<String> flags,
       ApplicationContextInitializer<ConfigurableApplicationContext> prepare,
-      Consumer<Addresses> announce)
+      Started then)
       throws InterruptedException {
     for (String flag : flags) {
       // Spring would pass over these in silence.
@@ -56,7 +59,7 @@ final class Launcher {
     ConfigurableApplicationContext context;
     try {
       context =
-          new SpringApplicationBuilder(CheckgateApplication.class)
+          new SpringApplicationBuilder(application)
               .web(WebApplicationType.NONE)
               .bannerMode(Banner.Mode.OFF)
               .logStartupInfo(false)
@@ -69,6 +72,12 @@ final class Launcher {
           ? CommandLine.ExitCode.USAGE
           : CommandLine.ExitCode.SOFTWARE;
     }
+    return then.with(context);
+  }
+
+  /** Says where the gateway is once it is ready, and runs until it is stopped. */
+  static int serve(ConfigurableApplicationContext context, Consumer<Addresses> announce)
+      throws InterruptedException {
     var addresses = addresses(context);
     Readiness readiness = context.getBean(Readiness.class);
     context.getBean(WarmUp.class).await();

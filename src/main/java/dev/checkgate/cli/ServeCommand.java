@@ -1,5 +1,7 @@
 package dev.checkgate.cli;
 
+import dev.checkgate.config.CheckgateApplication;
+import dev.checkgate.config.Reloader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -23,25 +25,32 @@ import picocli.CommandLine.Unmatched;
       "  --checkgate.rate-limit.per-second=10000",
       "  --server.port=9000",
       "  --management.server.port=9001",
-      "docs/settings.md has the rest."
+      "docs/settings.md has the rest. SIGHUP reads the settings files again."
     })
 public final class ServeCommand implements Callable<Integer> {
   @Unmatched private List<String> flags = new ArrayList<>();
 
   @Override
   public Integer call() throws InterruptedException {
-    return Launcher.run(
+    // From the first moment, because by default the signal would end the process.
+    var hangUps = new HangUps();
+    return Launcher.start(
+        CheckgateApplication.class,
         flags,
         context -> {},
-        at ->
-            LoggerFactory.getLogger(ServeCommand.class)
-                .info(
-                    "Ready: checks at {}, {}",
-                    at.checkUrl(),
-                    at.management()
-                        .map(
-                            "status page at http://%1$s/, metrics at http://%1$s/metrics"
-                                ::formatted)
-                        .orElse("no management port")));
+        context -> {
+          hangUps.onEach(context.getBean(Reloader.class)::reload);
+          return Launcher.serve(context, ServeCommand::announce);
+        });
+  }
+
+  private static void announce(Launcher.Addresses at) {
+    LoggerFactory.getLogger(ServeCommand.class)
+        .info(
+            "Ready: checks at {}, {}",
+            at.checkUrl(),
+            at.management()
+                .map("status page at http://%1$s/, metrics at http://%1$s/metrics"::formatted)
+                .orElse("no management port"));
   }
 }

@@ -9,14 +9,15 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.core.env.ConfigurableEnvironment;
 
-/** Makes binders that read values as {@code @ConfigurationProperties} does here. */
+/** Makes the binders that read every setting, at start-up and at a reload. */
 final class Binders {
   private Binders() {}
 
   /** The overrides count before the environment. */
   static Binder of(ConfigurableEnvironment environment, ConfigurationPropertySource... overrides) {
     List<ConfigurationPropertySource> sources = new ArrayList<>(List.of(overrides));
-    ConfigurationPropertySources.get(environment).forEach(sources::add);
+    // Not the shared adapters. They remember that a name is absent, however it is spelt next time.
+    ConfigurationPropertySources.from(environment.getPropertySources()).forEach(sources::add);
 
     var conversions = new ApplicationConversionService();
     conversions.addConverter(new Durations());

@@ -15,6 +15,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param uploadTimeout Time for a caller to send a whole body, and to take a whole answer.
  * @param warmUp How long the gateway warms up before /healthz says ok.
  * @param drain How long the gateway serves on after SIGTERM while /healthz says 503.
+ * @param reloadOnUpdate Whether the settings are read again when a settings file changes.
  */
 @ConfigurationProperties("checkgate")
 public record CheckgateProperties(
@@ -22,7 +23,8 @@ public record CheckgateProperties(
     @DefaultValue("5s") Duration uploadTimeout,
     @DefaultValue DecisionLog decisionLog,
     @DefaultValue("10s") Duration warmUp,
-    @DefaultValue("3s") Duration drain) {
+    @DefaultValue("3s") Duration drain,
+    @DefaultValue("false") boolean reloadOnUpdate) {
 
   /**
    * One JSON line for each check.

@@ -7,12 +7,10 @@ import dev.checkgate.route.RoutePath;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a route's {@code priority.*} and {@code caller.*} settings. */
 final class Classifiers {
-  private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
 
   private Classifiers() {}
 
@@ -68,7 +66,7 @@ final class Classifiers {
   }
 
   private static @Nullable String header(String key, String name) {
-    if (!name.isEmpty() && !HEADER_NAME.matcher(name).matches()) {
+    if (!name.isEmpty() && !HeaderSettings.NAME.matcher(name).matches()) {
       throw new StartupException(key + " must be the name of one header, such as X-Priority.");
     }
     return name.isEmpty() ? null : name;

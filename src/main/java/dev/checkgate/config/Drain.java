@@ -4,6 +4,7 @@ import dev.checkgate.server.CheckHandler;
 import dev.checkgate.server.Readiness;
 import dev.checkgate.server.TrafficServer;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
@@ -17,14 +18,15 @@ final class Drain implements SmartLifecycle {
   /** Time for a request that was already on the wire when the port closed to arrive. */
   private static final Duration IN_TRANSIT = Duration.ofMillis(200);
 
-  private final Settings settings;
+  private final Supplier<Settings> inForce;
   private final TrafficServer server;
   private final CheckHandler handler;
   private final Readiness readiness;
   private volatile boolean running;
 
-  Drain(Settings settings, TrafficServer server, CheckHandler handler, Readiness readiness) {
-    this.settings = settings;
+  Drain(
+      Supplier<Settings> inForce, TrafficServer server, CheckHandler handler, Readiness readiness) {
+    this.inForce = inForce;
     this.server = server;
     this.handler = handler;
     this.readiness = readiness;
@@ -37,16 +39,16 @@ final class Drain implements SmartLifecycle {
 
   @Override
   public void stop() {
+    Settings settings = inForce.get();
     CheckgateProperties properties = settings.properties();
     readiness.enter(Readiness.Phase.DRAINING);
     log.info("Draining for {} ms", properties.drain().toMillis());
     Mono.delay(properties.drain()).block();
     server.stopTakingWork();
-    // The longest exchange: a slow upload, the check, and a slow reader.
-    Duration longest = properties.uploadTimeout().multipliedBy(2).plus(settings.longestSla());
+
     Flux.interval(IN_TRANSIT, Duration.ofMillis(20))
         .takeUntil(tick -> handler.openExchanges() == 0)
-        .take(longest)
+        .take(settings.longestExchange())
         .blockLast();
     running = false;
     log.info("Stopped");

@@ -7,8 +7,6 @@ import dev.checkgate.server.CheckHandler;
 import dev.checkgate.server.Readiness;
 import dev.checkgate.server.TrafficServer;
 import java.util.List;
-import org.springframework.boot.context.properties.ConfigurationPropertiesBinding;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
@@ -16,13 +14,16 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.AbstractEnvironment;
-import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
 
 /** One gateway, from its settings to its traffic port. It needs event loops and SSL bundles. */
 @Configuration(proxyBeanMethods = false)
-@EnableConfigurationProperties({CheckgateProperties.class, RouteProperties.class})
-@Import({RouteConfiguration.class, TelemetryConfiguration.class, ManagementConfiguration.class})
+@Import({
+  SettingsConfiguration.class,
+  RouteConfiguration.class,
+  TelemetryConfiguration.class,
+  ManagementConfiguration.class
+})
 public class GatewayConfiguration {
 
   /**
@@ -42,21 +43,6 @@ public class GatewayConfiguration {
   }
 
   @Bean
-  @ConfigurationPropertiesBinding
-  static Durations durations() {
-    return new Durations();
-  }
-
-  @Bean
-  Settings settings(
-      CheckgateProperties properties,
-      RouteProperties topLevel,
-      ConfigurableEnvironment environment,
-      SslBundles bundles) {
-    return Settings.of(properties, topLevel, environment, bundles);
-  }
-
-  @Bean
   MemoryBudget memoryBudget() {
     return new MemoryBudget(CheckgateProperties.bodyBudgetBytes());
   }
@@ -68,24 +54,27 @@ public class GatewayConfiguration {
 
   @Bean
   CheckHandler checkHandler(
-      Settings settings,
       Routes routes,
       EventLoops loops,
       MemoryBudget memory,
       List<CheckListener> listeners,
       Readiness readiness) {
     return new CheckHandler(
-        routes.table(), settings.properties().uploadTimeout(), loops, memory, listeners, readiness);
+        routes::table, routes::uploadTimeout, loops, memory, listeners, readiness);
   }
 
   @Bean
   TrafficServer trafficServer(
-      Settings settings, EventLoops loops, MemoryBudget memory, CheckHandler handler) {
+      Settings settings,
+      Routes routes,
+      EventLoops loops,
+      MemoryBudget memory,
+      CheckHandler handler) {
     var options =
         new TrafficServer.Options(
             settings.ports().traffic(),
             settings.maxConcurrent(),
-            settings.properties().uploadTimeout(),
+            routes::uploadTimeout,
             settings.ports().maxHeaderBytes(),
             settings.ports().idleTimeout(),
             settings.tls().callers());

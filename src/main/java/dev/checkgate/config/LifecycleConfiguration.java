@@ -4,11 +4,15 @@ import dev.checkgate.io.EventLoops;
 import dev.checkgate.server.CheckHandler;
 import dev.checkgate.server.Readiness;
 import dev.checkgate.server.TrafficServer;
+import dev.checkgate.tls.TlsContexts;
+import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.ConfigurableEnvironment;
 
-/** What happens between listening and being ready, and between SIGTERM and the exit. */
+/**
+ * What happens between listening and being ready, at a reload, and between SIGTERM and the exit.
+ */
 @Configuration(proxyBeanMethods = false)
 public class LifecycleConfiguration {
 
@@ -22,7 +26,13 @@ public class LifecycleConfiguration {
   }
 
   @Bean
-  Drain drain(Settings settings, TrafficServer server, CheckHandler handler, Readiness readiness) {
-    return new Drain(settings, server, handler, readiness);
+  Reloader reloader(
+      ConfigurableEnvironment environment, TlsContexts tls, Routes routes, MeterRegistry registry) {
+    return new Reloader(environment, tls, routes, registry);
+  }
+
+  @Bean
+  Drain drain(Routes routes, TrafficServer server, CheckHandler handler, Readiness readiness) {
+    return new Drain(routes::settings, server, handler, readiness);
   }
 }

@@ -38,6 +38,7 @@ public final class Logs implements ApplicationListener<ApplicationEnvironmentPre
           // The same for Redis, whose client would also trace the password.
           "io.lettuce",
           "OFF",
+
           // A failure to start is reported once, by its analyzer.
           AnnotationConfigApplicationContext.class.getName(),
           "ERROR",

@@ -3,7 +3,10 @@ package dev.checkgate.config;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.quota.FleetQuotas;
+import dev.checkgate.telemetry.RouteMeters;
+import dev.checkgate.telemetry.Tracing;
 import dev.checkgate.transport.HostResolver;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -16,8 +19,8 @@ class RouteConfiguration {
   }
 
   @Bean
-  FleetQuotas fleetQuotas(Settings settings) {
-    return new FleetQuotas(settings.routes().size());
+  FleetQuotas fleetQuotas() {
+    return new FleetQuotas();
   }
 
   @Bean
@@ -26,10 +29,11 @@ class RouteConfiguration {
       EventLoops loops,
       MemoryBudget memory,
       HostResolver resolver,
-      FleetQuotas quotas) {
-    return new Routes(
-        settings.routes(),
-        new RouteFactory(settings, loops, memory, resolver, quotas),
-        resolver.timer());
+      FleetQuotas quotas,
+      RouteMeters meters,
+      ObjectProvider<Tracing> tracing) {
+    var factory =
+        new RouteFactory(loops, memory, resolver, quotas, meters, tracing.getIfAvailable());
+    return new Routes(settings, factory, meters, resolver.timer());
   }
 }

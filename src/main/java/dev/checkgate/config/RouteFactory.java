@@ -7,7 +7,6 @@ import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.blocking.Plugins;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.MemoryBudget;
-import dev.checkgate.group.Discovery;
 import dev.checkgate.group.Group;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.limit.AdaptiveLimit;
@@ -19,86 +18,126 @@ import dev.checkgate.route.Classifier;
 import dev.checkgate.route.Fallback;
 import dev.checkgate.route.Route;
 import dev.checkgate.route.Stages;
-import dev.checkgate.telemetry.GroupMetrics;
+import dev.checkgate.telemetry.RouteMeters;
+import dev.checkgate.telemetry.RouteMetrics;
+import dev.checkgate.telemetry.Tracing;
+import dev.checkgate.transport.FixedHeaders;
 import dev.checkgate.transport.HostResolver;
 import dev.checkgate.transport.ValidatorUrl;
 import dev.checkgate.transport.WebClientTransport;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a route from its settings. Each gets its own limit, quota, breakers and connections. */
+/**
+ * Builds a route from its settings. Each gets its own limit, quota, breakers and connections, and
+ * keeps them through a reload as far as its settings allow.
+ *
+ * @param tracing null while tracing is off
+ */
 record RouteFactory(
-    Settings shared,
     EventLoops loops,
     MemoryBudget memory,
     HostResolver resolver,
-    FleetQuotas quotas) {
-  /** A route and what it holds open. A part is null where its feature is turned off. */
-  record Parts(
-      Route route,
-      Discovery discovery,
-      GroupMetrics groupMetrics,
-      @Nullable FleetQuota quota,
-      @Nullable Plugins plugins,
-      @Nullable BlockingRunner blocking) {
-    void close() {
-      if (blocking != null && plugins != null) {
-        blocking.close();
-        plugins.close();
-      }
-      discovery.close();
+    FleetQuotas quotas,
+    RouteMeters meters,
+    @Nullable Tracing tracing) {
+
+  /**
+   * A route whose parts all exist, and that has not yet changed anything in use.
+   *
+   * @param activate gives the parts their new settings, and cannot fail
+   */
+  record Prepared(
+      RouteSettings settings, List<Validator> validators, Supplier<RouteMetrics> activate) {}
+
+  /** Does all that can fail. */
+  Prepared prepare(Settings shared, RouteSettings settings, Parts parts) {
+    Map<Validator, WebClientTransport.Options> validators = new LinkedHashMap<>();
+    boolean anyStays = settings.urls().isEmpty();
+    for (ValidatorUrl url : settings.urls()) {
+      WebClientTransport.Options options = options(shared, settings, url);
+      List<?> identity = List.of(settings.name(), url, Optional.ofNullable(options.tls()));
+      anyStays |= parts.canTakeOver(Validator.class, identity);
+      validators.put(
+          parts.takeOverOrMake(
+              Validator.class, identity, () -> new Validator(url, options, resolver, loops)),
+          options);
     }
+    // What was learnt says nothing about validators that are all new.
+    List<?> ofGroup = List.of(settings.name(), validators.isEmpty());
+    Supplier<Group> newGroup =
+        () -> new Group(new Permits(settings.name(), limit(settings), longestHold(settings)));
+    Group group =
+        anyStays
+            ? parts.takeOverOrMake(Group.class, ofGroup, newGroup)
+            : parts.add(Group.class, ofGroup, newGroup.get());
+    Classifier classifier = Objects.requireNonNull(shared.classifiers().get(settings.name()));
+    FleetQuota quota = quota(settings, classifier, parts);
+    BlockingRunner blocking = blocking(settings, parts);
+    Stages stages = stages(shared, settings, classifier, group, quota, blocking, parts);
+    return new Prepared(
+        settings,
+        List.copyOf(validators.keySet()),
+        () -> {
+          validators.forEach(Validator::setOptions);
+          group.permits().reconfigure(limit(settings), longestHold(settings));
+          group.follow(
+              validators.keySet().stream().map(Validator::discovery).toList(),
+              () -> meters.membersChanged(settings.name()));
+          return new RouteMetrics(
+              route(shared, settings, classifier, stages), group, quota, blocking);
+        });
   }
 
-  Parts create(RouteSettings settings) {
+  private Route route(
+      Settings shared, RouteSettings settings, Classifier classifier, Stages stages) {
     RouteProperties properties = settings.properties();
-    Classifier classifier = Objects.requireNonNull(shared.classifiers().get(settings.name()));
-    FleetQuota quota = quota(settings, classifier.hasPriorities() || classifier.hasCallers());
-    Plugins plugins = plugins(settings);
-    int threads =
-        Objects.requireNonNullElse(
-            properties.blocking().threads(), properties.bulkhead().maxConcurrent());
-    BlockingRunner blocking = plugins == null ? null : new BlockingRunner(plugins, threads);
-    var group = new Group(permits(settings));
-    var metrics = new GroupMetrics(settings.name(), group);
-    var discovery = new Discovery(group, targets(settings), metrics::membersChanged);
-    var route =
-        new Route(
-            settings.name(),
-            settings.path(),
-            settings.methods(),
-            properties.sla(),
-            properties.timeout(),
-            properties.maxBodyBytes(),
-            shared.routes().size() == 1 ? memory::open : memory.share(shared.routes().size()),
-            classifier,
-            stages(properties, classifier, group, quota, blocking).assemble());
-    return new Parts(route, discovery, metrics, quota, plugins, blocking);
+    return new Route(
+        settings.name(),
+        settings.path(),
+        settings.methods(),
+        properties.sla(),
+        properties.timeout(),
+        properties.maxBodyBytes(),
+        shared.routes().size() == 1 ? memory::open : memory.share(shared.routes().size()),
+        classifier,
+        stages.assemble());
   }
 
   private Stages stages(
-      RouteProperties properties,
+      Settings shared,
+      RouteSettings settings,
       Classifier classifier,
       Group group,
       @Nullable FleetQuota quota,
-      @Nullable BlockingRunner blocking) {
-    RouteProperties.RateLimit rate = properties.rateLimit();
+      @Nullable BlockingRunner blocking,
+      Parts parts) {
+    RouteProperties properties = settings.properties();
     String body = properties.fallback().body();
     Integer status = properties.fallback().status();
+    boolean priorities = classifier.hasPriorities();
+    boolean callers = classifier.hasCallers();
     return new Stages(
         body == null || status == null ? null : Fallback.response(status, body),
         loops::behindNanos,
-        quota != null
-            ? quota.limiter()
-            : TokenBucket.refilling(rate.perSecond(), rate.burstOrDefault(), System::nanoTime),
-        Precedence.of(classifier.hasPriorities(), classifier.hasCallers()),
+        quota != null ? quota.limiter() : bucket(settings, parts),
+        parts.takeOverOrMake(
+            Precedence.class,
+            List.of(settings.name(), priorities, callers),
+            () -> Precedence.of(priorities, callers)),
         properties.response() == RouteProperties.ResponseMode.ENVELOPE ? shared.name() : null,
         properties.maxWait(),
         blocking,
         repeats(properties.validator()),
+        tracing == null ? UnaryOperator.identity() : tracing::ofAttempts,
         group);
   }
 
@@ -109,34 +148,24 @@ record RouteFactory(
     return validator.hedge() ? Stages.Repeats.RESEND_AND_HEDGE : Stages.Repeats.RESEND;
   }
 
-  private static Permits permits(RouteSettings settings) {
+  private static Limit limit(RouteSettings settings) {
+    RouteProperties.Bulkhead bulkhead = settings.properties().bulkhead();
+    return bulkhead.adaptive()
+        ? new AdaptiveLimit(bulkhead.maxConcurrent(), longestHold(settings).toNanos() / 1e9)
+        : new FixedLimit(bulkhead.maxConcurrent());
+  }
+
+  /** A blocking check also runs under the permit, and only the SLA bounds it. */
+  private static Duration longestHold(RouteSettings settings) {
     RouteProperties properties = settings.properties();
-    int ceiling = properties.bulkhead().maxConcurrent();
-    // A blocking check also runs under the permit, and only the SLA bounds it.
     Duration whole = properties.sla().minus(Deadline.MARGIN);
     boolean timeoutBinds =
         properties.blocking().jars().isEmpty() && properties.timeout().compareTo(whole) < 0;
-    Duration longestHold = timeoutBinds ? properties.timeout() : whole;
-    Limit limit =
-        properties.bulkhead().adaptive()
-            ? new AdaptiveLimit(ceiling, longestHold.toNanos() / 1e9)
-            : new FixedLimit(ceiling);
-    return new Permits(settings.name(), limit, longestHold);
+    return timeoutBinds ? properties.timeout() : whole;
   }
 
-  private List<Discovery.Target> targets(RouteSettings settings) {
-    return settings.urls().stream()
-        .map(
-            url ->
-                new Discovery.Target(
-                    url.name(),
-                    resolver.lookUp(url.place().host()),
-                    addresses ->
-                        new WebClientTransport(url, addresses, options(settings, url), loops)))
-        .toList();
-  }
-
-  private WebClientTransport.Options options(RouteSettings settings, ValidatorUrl url) {
+  private static WebClientTransport.Options options(
+      Settings shared, RouteSettings settings, ValidatorUrl url) {
     RouteProperties properties = settings.properties();
     return new WebClientTransport.Options(
         properties.bulkhead().maxConcurrent(),
@@ -144,37 +173,52 @@ record RouteFactory(
         properties.validator().idleTimeout(),
         WebClientTransport.Options.MAX_LIFE,
         properties.maxBodyBytes(),
+        new FixedHeaders(properties.validator().headers()),
         url.scheme() == ValidatorUrl.Scheme.HTTPS
             ? shared.tls().validators().get(settings.name())
             : null);
   }
 
-  private @Nullable FleetQuota quota(RouteSettings settings, boolean ranked) {
-    RouteProperties.RateLimit limit = settings.properties().rateLimit();
-    if (!limit.isShared()) {
+  private static TokenBucket bucket(RouteSettings settings, Parts parts) {
+    RouteProperties.RateLimit rate = settings.properties().rateLimit();
+    return parts.takeOverOrMake(
+        TokenBucket.class,
+        List.of(settings.name(), rate),
+        () -> TokenBucket.refilling(rate.perSecond(), rate.burstOrDefault(), System::nanoTime));
+  }
+
+  private @Nullable FleetQuota quota(RouteSettings settings, Classifier classifier, Parts parts) {
+    RouteProperties.RateLimit rate = settings.properties().rateLimit();
+    if (!rate.isShared()) {
       return null;
     }
     String key = settings.isDefault() ? FleetQuotas.KEY : FleetQuotas.KEY + ":" + settings.name();
-    try {
-      return quotas.join(
-          limit.redisUrl(),
-          key,
-          limit.perSecond(),
-          limit.burstOrDefault(),
-          ranked ? TokenBucket.reserveFor(limit.burstOrDefault()) : 0,
-          Objects.requireNonNull(limit.instances()));
-    } catch (IllegalArgumentException malformed) {
-      throw new StartupException(
-          settings.key("rate-limit.redis-url ") + malformed.getMessage() + ".");
-    }
+    int burst = rate.burstOrDefault();
+    int reserve =
+        classifier.hasPriorities() || classifier.hasCallers() ? TokenBucket.reserveFor(burst) : 0;
+    int instances = Objects.requireNonNull(rate.instances());
+    return parts.takeOverOrMake(
+        FleetQuota.class,
+        List.of(key, rate, reserve),
+        () -> quotas.join(rate.redisUrl(), key, rate.perSecond(), burst, reserve, instances));
   }
 
-  private static @Nullable Plugins plugins(RouteSettings settings) {
-    List<String> jars = settings.properties().blocking().jars();
+  private static @Nullable BlockingRunner blocking(RouteSettings settings, Parts parts) {
+    List<Path> jars = settings.jars();
+    if (jars.isEmpty()) {
+      return null;
+    }
     try {
-      return jars.isEmpty() ? null : new Plugins(jars.stream().map(Path::of).toList());
+      Plugins plugins =
+          parts.takeOverOrMake(
+              Plugins.class, List.of(settings.name(), jars), () -> new Plugins(jars));
+      int threads = settings.properties().blockingThreads();
+      return parts.takeOverOrMake(
+          BlockingRunner.class,
+          List.of(plugins, threads),
+          () -> new BlockingRunner(plugins, threads));
     } catch (IllegalArgumentException unusable) {
-      throw new StartupException(settings.key("blocking.jars: ") + unusable.getMessage() + ".");
+      throw settings.unusableJars(unusable);
     }
   }
 }

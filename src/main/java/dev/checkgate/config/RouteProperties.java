@@ -2,6 +2,7 @@ package dev.checkgate.config;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -46,6 +47,7 @@ public record RouteProperties(
    * @param idleTimeout A connection idle for longer is not reused. With 0, none is.
    * @param idempotent Whether a check that may have arrived can be sent again.
    * @param hedge Whether an overdue call to an idempotent validator gets a second one beside it.
+   * @param headers Headers for every call, in place of the caller's. They are never logged.
    * @param sslBundle SSL bundle with a private authority or a client certificate.
    */
   public record Validator(
@@ -54,9 +56,17 @@ public record RouteProperties(
       @DefaultValue("1s") Duration idleTimeout,
       @DefaultValue("false") boolean idempotent,
       @DefaultValue("true") boolean hedge,
+      @DefaultValue Map<String, String> headers,
       @Nullable String sslBundle) {
     public Validator {
+      headers = HeaderSettings.tidy(headers);
       sslBundle = sslBundle == null ? null : sslBundle.strip();
+    }
+
+    /** Leaves out the URLs and the headers' values, which may be credentials. */
+    @Override
+    public String toString() {
+      return "Validator[timeout=" + timeout + ", headers=" + headers.keySet() + "]";
     }
   }
 
@@ -184,6 +194,10 @@ public record RouteProperties(
 
   Duration maxWait() {
     return Objects.requireNonNullElse(bulkhead.maxWait(), sla.dividedBy(6));
+  }
+
+  int blockingThreads() {
+    return Objects.requireNonNullElse(blocking.threads(), bulkhead.maxConcurrent());
   }
 
   int maxBodyBytes() {

@@ -3,6 +3,7 @@ package dev.checkgate.config;
 import dev.checkgate.route.Methods;
 import dev.checkgate.route.RoutePath;
 import dev.checkgate.transport.ValidatorUrl;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
@@ -27,6 +28,14 @@ record RouteSettings(
 
   boolean isDefault() {
     return name.equals(DEFAULT);
+  }
+
+  List<Path> jars() {
+    return properties.blocking().jars().stream().map(Path::of).toList();
+  }
+
+  StartupException unusableJars(IllegalArgumentException cause) {
+    return new StartupException(key("blocking.jars: ") + cause.getMessage() + ".");
   }
 
   // These three are valid once SettingsRules has passed them.

@@ -1,53 +1,138 @@
 package dev.checkgate.config;
 
+import dev.checkgate.group.Group;
 import dev.checkgate.route.Route;
 import dev.checkgate.route.RouteTable;
+import dev.checkgate.telemetry.RouteMeters;
 import dev.checkgate.telemetry.RouteMetrics;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
-/** Every route, from start-up to shutdown. */
-final class Routes implements MeterBinder, AutoCloseable {
-  /** Start-up waits this long for DNS. Names that take longer join when they resolve. */
+/** The routes in force. New settings replace them all at once, or not at all. */
+final class Routes implements AutoCloseable {
+  /** New validators get this long for DNS. Names that take longer join when they resolve. */
   private static final Duration FIRST_LOOK_UP = Duration.ofSeconds(5);
 
-  private final List<RouteFactory.Parts> all = new ArrayList<>();
+  private record InForce(Settings settings, List<RouteMetrics> routes, RouteTable table) {}
 
-  Routes(List<RouteSettings> settings, RouteFactory factory, Scheduler dnsTimer) {
-    try {
-      settings.forEach(route -> all.add(factory.create(route)));
-      Mono.when(all.stream().map(parts -> parts.discovery().start(dnsTimer)).toList())
-          .take(FIRST_LOOK_UP)
-          .block();
-    } catch (RuntimeException failure) {
-      close();
-      throw failure;
-    }
+  private final RouteFactory factory;
+  private final RouteMeters meters;
+  private final Scheduler timer;
+
+  /** Parts that have been replaced, and that exchanges under way may still use. */
+  private final Set<Parts> retiring = new HashSet<>();
+
+  private Parts parts = new Parts();
+
+  private volatile InForce inForce;
+
+  Routes(Settings settings, RouteFactory factory, RouteMeters meters, Scheduler timer) {
+    this.factory = factory;
+    this.meters = meters;
+    this.timer = timer;
+    this.inForce = build(settings, Set.of());
   }
 
-  List<Route> list() {
-    return all.stream().map(RouteFactory.Parts::route).toList();
+  Settings settings() {
+    return inForce.settings();
+  }
+
+  Duration uploadTimeout() {
+    return settings().properties().uploadTimeout();
   }
 
   RouteTable table() {
-    return new RouteTable(list());
+    return inForce.table();
   }
 
-  @Override
-  public void bindTo(MeterRegistry registry) {
-    for (RouteFactory.Parts parts : all) {
-      parts.groupMetrics().bindTo(registry);
-      new RouteMetrics(parts.route(), parts.quota(), parts.blocking()).bindTo(registry);
+  List<Route> list() {
+    return inForce.routes().stream().map(RouteMetrics::route).toList();
+  }
+
+  /** By the name of the route, in the routes' order. */
+  Map<String, Group> groups() {
+    Map<String, Group> groups = new LinkedHashMap<>();
+    inForce.routes().forEach(each -> groups.put(each.route().name(), each.group()));
+    return groups;
+  }
+
+  /**
+   * Puts new settings in force. Checks under way finish on the stages that they began on.
+   *
+   * @throws StartupException if they cannot be used; nothing has then changed
+   */
+  synchronized void replace(Settings next) {
+    Parts before = parts;
+    Duration longestExchange = settings().longestExchange();
+    inForce = build(next, routesWithAnAddress());
+    Parts replaced = before.without(parts);
+    retiring.add(replaced);
+    Mono.delay(longestExchange, timer)
+        .publishOn(Schedulers.boundedElastic())
+        .subscribe(over -> release(replaced));
+  }
+
+  private Set<String> routesWithAnAddress() {
+    return inForce.routes().stream()
+        .filter(
+            each -> each.group().members().stream().anyMatch(member -> !member.address().isEmpty()))
+        .map(each -> each.route().name())
+        .collect(Collectors.toSet());
+  }
+
+  private InForce build(Settings settings, Set<String> working) {
+    Parts next = parts.successor();
+    List<RouteFactory.Prepared> prepared = new ArrayList<>();
+    try {
+      settings.routes().forEach(route -> prepared.add(factory.prepare(settings, route, next)));
+      Flux.fromIterable(prepared)
+          .flatMapIterable(RouteFactory.Prepared::validators)
+          .concatMap(Validator::firstLookUp)
+          .take(FIRST_LOOK_UP)
+          .blockLast();
+      prepared.stream()
+          .filter(route -> working.contains(route.settings().name()))
+          .forEach(Routes::requireAnAddress);
+    } catch (RuntimeException failure) {
+      next.without(parts).close();
+      throw failure;
+    }
+    parts = next.alone();
+    List<RouteMetrics> routes = prepared.stream().map(route -> route.activate().get()).toList();
+    meters.setRoutes(routes);
+    return new InForce(
+        settings, routes, new RouteTable(routes.stream().map(RouteMetrics::route).toList()));
+  }
+
+  /** A mistyped host must not take a working route's checks away. */
+  private static void requireAnAddress(RouteFactory.Prepared route) {
+    List<Validator> validators = route.validators();
+    if (!validators.isEmpty()
+        && validators.stream().noneMatch(each -> each.discovery().isResolved())) {
+      throw new StartupException(
+          route.settings().key("validator.urls") + " has no host that resolves.");
+    }
+  }
+
+  private synchronized void release(Parts replaced) {
+    if (retiring.remove(replaced)) {
+      replaced.close();
     }
   }
 
   @Override
-  public void close() {
-    all.forEach(RouteFactory.Parts::close);
+  public synchronized void close() {
+    List.copyOf(retiring).forEach(this::release);
+    parts.close();
   }
 }

@@ -1,13 +1,14 @@
 package dev.checkgate.config;
 
 import dev.checkgate.route.Classifier;
+import dev.checkgate.tls.TlsContexts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 
 /**
@@ -22,17 +23,18 @@ public record Settings(
     Map<String, Classifier> classifiers,
     String name,
     Ports ports,
-    Tls tls) {
+    Tls tls,
+    TracingSettings tracing) {
   /**
-   * Checks the bound properties and reads the rest.
+   * Reads and checks the settings. It starts nothing and calls nobody.
    *
    * @throws StartupException with one line for each key that is wrong
    */
-  static Settings of(
-      CheckgateProperties properties,
-      RouteProperties topLevel,
-      ConfigurableEnvironment environment,
-      SslBundles bundles) {
+  static Settings read(ConfigurableEnvironment environment, TlsContexts contexts) {
+    Binder binder = Binders.of(environment);
+    var properties = binder.bindOrCreate(RouteSettings.TOP_LEVEL, CheckgateProperties.class);
+    var topLevel = binder.bindOrCreate(RouteSettings.TOP_LEVEL, RouteProperties.class);
+    var tracing = TracingSettings.read(binder);
     List<String> problems = new ArrayList<>(UnknownKeys.problems(environment));
     try {
       List<RouteSettings> routes =
@@ -40,9 +42,10 @@ public record Settings(
       if (topLevel.hasSource() || routes.isEmpty()) {
         routes.add(0, RouteSettings.topLevel(topLevel));
       } else {
-        problems.addAll(SettingsRules.withoutDefaultRoute(Binders.of(environment)));
+        problems.addAll(SettingsRules.withoutDefaultRoute(binder));
       }
       problems.addAll(SettingsRules.problems(properties, routes));
+      problems.addAll(tracing.problems());
       Ports ports = Ports.read(environment);
       Map<String, Classifier> classifiers = new HashMap<>();
       routes.forEach(
@@ -57,7 +60,8 @@ public record Settings(
             Map.copyOf(classifiers),
             name,
             ports,
-            Tls.of(ports.ssl(), routes, bundles));
+            Tls.of(ports.ssl(), routes, contexts),
+            tracing);
       }
     } catch (StartupException malformed) {
       problems.add(String.valueOf(malformed.getMessage()));
@@ -81,10 +85,12 @@ public record Settings(
         .reduce(0, Integer::sum);
   }
 
-  Duration longestSla() {
+  /** A slow upload, the check, and a slow reader. */
+  Duration longestExchange() {
     return routes.stream()
         .map(route -> route.properties().sla())
         .max(Comparator.naturalOrder())
-        .orElseThrow();
+        .orElseThrow()
+        .plus(properties.uploadTimeout().multipliedBy(2));
   }
 }

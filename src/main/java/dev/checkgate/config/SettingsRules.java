@@ -1,6 +1,7 @@
 package dev.checkgate.config;
 
 import dev.checkgate.check.Deadline;
+import dev.checkgate.quota.RedisUrl;
 import dev.checkgate.route.RoutePath;
 import dev.checkgate.transport.ValidatorUrl;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class SettingsRules {
       RouteProperties settings = route.properties();
       own.checkRequests(route, pathKeys);
       own.checkSources(settings);
+      own.checkHeaders(settings);
       own.checkTimes(settings);
       own.checkLimits(settings);
       own.checkQuota(settings.rateLimit());
@@ -52,7 +54,12 @@ final class SettingsRules {
     for (String key : UnknownKeys.ofRoute()) {
       // An empty variable is how templates say "unset".
       boolean given =
-          !binder.bind(rules.key(key), Bindable.listOf(String.class)).orElse(List.of()).isEmpty();
+          HeaderSettings.isSection(key)
+              ? binder.bind(rules.key(key), Bindable.mapOf(String.class, String.class)).isBound()
+              : !binder
+                  .bind(rules.key(key), Bindable.listOf(String.class))
+                  .orElse(List.of())
+                  .isEmpty();
       rules.require(
           !given || NamedRoutes.INHERITED.contains(key),
           key,
@@ -85,7 +92,11 @@ final class SettingsRules {
       require(false, "path", String.valueOf(malformed.getMessage()));
     }
     try {
-      route.methods();
+      require(
+          !route.methods().echoHeaders() || route.properties().validator().headers().isEmpty(),
+          "methods",
+          "must not have TRACE or TRACK, whose answers would show callers "
+              + key("validator.headers"));
     } catch (IllegalArgumentException malformed) {
       require(false, "methods", String.valueOf(malformed.getMessage()));
     }
@@ -109,6 +120,15 @@ final class SettingsRules {
         require(false, "validator.urls", entry + malformed.getMessage());
       }
     }
+  }
+
+  private void checkHeaders(RouteProperties settings) {
+    RouteProperties.Validator validator = settings.validator();
+    problems.addAll(HeaderSettings.problems(key("validator.headers"), validator.headers()));
+    require(
+        validator.headers().isEmpty() || !validator.urls().isEmpty(),
+        "validator.headers",
+        "needs " + key("validator.urls"));
   }
 
   private void checkTimes(RouteProperties settings) {
@@ -158,6 +178,13 @@ final class SettingsRules {
   }
 
   private void checkQuota(RouteProperties.RateLimit limit) {
+    if (limit.isShared()) {
+      try {
+        RedisUrl.parse(limit.redisUrl());
+      } catch (IllegalArgumentException malformed) {
+        require(false, "rate-limit.redis-url", String.valueOf(malformed.getMessage()));
+      }
+    }
     Integer instances = limit.instances();
     if (instances == null) {
       require(

@@ -1,12 +1,13 @@
 package dev.checkgate.config;
 
-import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.server.TrafficServer;
-import dev.checkgate.telemetry.CheckMeters;
 import dev.checkgate.telemetry.DecisionLog;
 import dev.checkgate.telemetry.InstanceMetrics;
 import dev.checkgate.telemetry.LogFile;
+import dev.checkgate.telemetry.RouteMeters;
+import dev.checkgate.telemetry.SpanExport;
+import dev.checkgate.telemetry.Tracing;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -16,8 +17,10 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.env.ConfigurableEnvironment;
 
-/** Metrics and the decision log. */
+/** Metrics, spans and the decision log. */
 @Configuration(proxyBeanMethods = false)
 class TelemetryConfiguration {
 
@@ -27,8 +30,23 @@ class TelemetryConfiguration {
   }
 
   @Bean
-  CheckListener checkMeters(Routes routes, MeterRegistry registry) {
-    return CheckMeters.of(routes.list(), registry);
+  RouteMeters routeMeters(MeterRegistry registry) {
+    return new RouteMeters(registry);
+  }
+
+  /** First, so that the decision log has the id of a trace that begins here. */
+  @Bean
+  @Order(0)
+  @Nullable Tracing tracing(
+      Settings settings, ConfigurableEnvironment environment, MeterRegistry registry) {
+    TracingSettings wanted = settings.tracing();
+    return wanted.isOn()
+        ? new Tracing(
+            new SpanExport(wanted.otlp().endpoint(), wanted.otlp().headers(), registry),
+            wanted.sampling().probability(),
+            environment.getProperty("spring.application.name", "checkgate"),
+            settings.name())
+        : null;
   }
 
   @Bean
@@ -46,9 +64,13 @@ class TelemetryConfiguration {
       return new DecisionLog(
           new LogFile(Path.of(wanted.path())), wanted.outcomes(), settings.name(), registry);
     } catch (IOException | InvalidPathException unusable) {
-      throw new StartupException(
-          "checkgate.decision-log.path: cannot write %s. It must be a regular file that this user may read and write, in a folder that exists (%s)."
-              .formatted(wanted.path(), unusable));
+      throw unwritable(wanted, unusable);
     }
+  }
+
+  static StartupException unwritable(CheckgateProperties.DecisionLog log, Exception cause) {
+    return new StartupException(
+        "checkgate.decision-log.path: cannot write %s. It must be a regular file that this user may read and write, in a folder that exists (%s)."
+            .formatted(log.path(), cause));
   }
 }

@@ -7,10 +7,8 @@ import io.netty.handler.ssl.SslContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.web.server.Ssl;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -22,8 +20,7 @@ import org.springframework.core.NestedExceptionUtils;
  */
 record Tls(@Nullable SslContext callers, Map<String, SslContext> validators) {
 
-  static Tls of(@Nullable Ssl callers, List<RouteSettings> routes, SslBundles bundles) {
-    var contexts = new TlsContexts(bundles);
+  static Tls of(@Nullable Ssl callers, List<RouteSettings> routes, TlsContexts contexts) {
     return new Tls(callers(callers, contexts), validators(routes, contexts));
   }
 
@@ -46,16 +43,12 @@ record Tls(@Nullable SslContext callers, Map<String, SslContext> validators) {
   private static Map<String, SslContext> validators(
       List<RouteSettings> routes, TlsContexts contexts) {
     Map<String, SslContext> byRoute = new HashMap<>();
-    Map<Optional<String>, SslContext> byBundle = new HashMap<>();
+
     for (RouteSettings route : routes) {
       String key = route.key("validator.ssl-bundle");
       String bundle = route.properties().validator().sslBundle();
       if (route.urls().stream().anyMatch(url -> url.scheme() == ValidatorUrl.Scheme.HTTPS)) {
-        byRoute.put(
-            route.name(),
-            byBundle.computeIfAbsent(
-                Optional.ofNullable(bundle),
-                absent -> named(key, () -> contexts.forClient(bundle, true))));
+        byRoute.put(route.name(), named(key, () -> contexts.forClient(bundle, true)));
       } else if (bundle != null) {
         throw new StartupException(key + " is set, but no validator URL is https://.");
       }

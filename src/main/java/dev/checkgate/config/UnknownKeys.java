@@ -37,7 +37,9 @@ final class UnknownKeys {
               keysOf(PREFIX + ".", RouteProperties.class),
               keysOf(PREFIX + ".", CheckgateProperties.class),
               keysOf("server.", Ports.Server.class),
-              keysOf("management.", Ports.Management.class))
+              keysOf("management.", Ports.Management.class),
+              keysOf(TracingSettings.OTLP + ".", TracingSettings.Otlp.class),
+              keysOf(TracingSettings.SAMPLING + ".", TracingSettings.Sampling.class))
           .flatMap(List::stream)
           .flatMap(key -> key.equals("server.ssl") ? Ports.SSL_KEYS.stream() : Stream.of(key))
           .toList();
@@ -95,13 +97,16 @@ final class UnknownKeys {
     if (!ours) {
       return !shared
           && candidatesFor(name).stream()
-              .map(UnknownKeys::key)
-              .anyMatch(key(PREFIX + "." + name)::equals);
+              .anyMatch(known -> isOrIsIn(known, key(PREFIX + "." + name)));
     }
     return candidatesFor(name).stream()
-        .map(UnknownKeys::key)
         // YAML gives a section with nothing under it as an empty key.
-        .noneMatch(known -> known.equals(key) || (value.isEmpty() && key.isAncestorOf(known)));
+        .noneMatch(
+            known -> isOrIsIn(known, key) || (value.isEmpty() && key.isAncestorOf(key(known))));
+  }
+
+  private static boolean isOrIsIn(String known, ConfigurationPropertyName key) {
+    return key(known).equals(key) || (HeaderSettings.isSection(known) && isUnder(known, key));
   }
 
   private static ConfigurationPropertyName key(String name) {
@@ -122,6 +127,8 @@ final class UnknownKeys {
             .noneMatch(
                 key ->
                     variable.equals(variable(key))
+                        || (HeaderSettings.isSection(key)
+                            && variable.startsWith(variable(key) + "_"))
                         || variable.equals(variable(key.replace("-", ""))));
   }
 

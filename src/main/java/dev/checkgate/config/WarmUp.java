@@ -95,6 +95,9 @@ public final class WarmUp implements SmartLifecycle {
     values.put("server.port", "0");
     values.put("management.server.port", -1);
     values.put("checkgate.decision-log.path", "");
+    if (real.tracing().isOn()) {
+      values.put(TracingSettings.OTLP + ".endpoint", traffic.collector());
+    }
     if (real.tls().callers() != null) {
       values.put("server.ssl.bundle", WarmUpTraffic.BUNDLE);
       values.put("server.ssl.client-auth", real.ports().asksForCertificates() ? "want" : "none");

@@ -71,6 +71,11 @@ final class WarmUpTraffic implements AutoCloseable {
         .collect(Collectors.joining(","));
   }
 
+  /** A URL that takes whatever is posted to it. */
+  String collector() {
+    return validators.computeIfAbsent(ValidatorUrl.Scheme.HTTP, this::validator);
+  }
+
   /** Sends checks until told that it is enough, and returns how many were approved. */
   long send(int port, BooleanSupplier enough) {
     HttpClient http2 = caller(port, true);

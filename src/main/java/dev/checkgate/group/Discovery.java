@@ -5,10 +5,9 @@ import io.netty.util.NetUtil;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
 /**
- * Keeps a group's members in step with DNS: each address of each URL is one member. Names are
+ * Keeps one validator URL's members in step with DNS: each address is one member. The name is
  * looked up in the background, so no check waits for DNS, and a failed look-up changes nothing.
  */
 public final class Discovery implements AutoCloseable {
@@ -37,48 +36,53 @@ public final class Discovery implements AutoCloseable {
   /** Bounds the connection pools and the metrics' labels. */
   private static final int MOST_ADDRESSES = 256;
 
+  private final String name;
+  private final Mono<List<InetAddress>> resolve;
+  private final Function<List<InetAddress>, Transport> connect;
+  private final Disposable.Swap lookUps = Disposables.swap();
+  private volatile Map<List<InetAddress>, Member> members = Map.of();
+  private volatile Runnable whenChanged = () -> {};
+  private boolean failing;
+
   /**
-   * One validator URL.
-   *
-   * @param lookUp asks anew for the host's addresses at each subscription
+   * @param resolve asks anew for the host's addresses at each subscription
    * @param connect makes the transport to one machine, given the addresses to try for it
    */
-  public record Target(
+  public Discovery(
       String name,
-      Mono<List<InetAddress>> lookUp,
-      Function<List<InetAddress>, Transport> connect) {}
-
-  private final Group group;
-  private final Runnable whenChanged;
-  private final Map<Target, Map<List<InetAddress>, Member>> members = new LinkedHashMap<>();
-  private final Set<Target> failing = new HashSet<>();
-  private final Disposable.Composite lookUps = Disposables.composite();
-
-  public Discovery(Group group, List<Target> targets, Runnable whenChanged) {
-    this.group = group;
-    this.whenChanged = whenChanged;
-    // Until a name resolves, it stands as one member that cannot be reached.
-    targets.forEach(target -> update(target, List.of(List.of())));
+      Mono<List<InetAddress>> resolve,
+      Function<List<InetAddress>, Transport> connect) {
+    this.name = name;
+    this.resolve = resolve;
+    this.connect = connect;
+    // Until the name resolves, it stands as one member that cannot be reached.
+    update(List.of(List.of()));
   }
 
-  /** Looks every name up, now and from then on. Completes when each has been tried once. */
-  public synchronized Mono<Void> start(Scheduler timer) {
-    List<Mono<Void>> firstTries = new ArrayList<>();
-    for (Target target : List.copyOf(members.keySet())) {
-      Mono<Void> first = lookUp(target).cache();
-      firstTries.add(first);
-      lookUps.add(
-          first.thenMany(Mono.delay(INTERVAL, timer).then(lookUp(target)).repeat()).subscribe());
-    }
-    return Mono.when(firstTries);
+  /** Looks the name up, now and from then on. Completes when it has been tried once. */
+  public Mono<Void> start(Scheduler timer) {
+    Mono<Void> first = lookUp().cache();
+    lookUps.update(first.thenMany(Mono.delay(INTERVAL, timer).then(lookUp()).repeat()).subscribe());
+    return first;
   }
 
-  private Mono<Void> lookUp(Target target) {
-    return target
-        .lookUp()
+  public boolean isResolved() {
+    return !members.containsKey(List.<InetAddress>of());
+  }
+
+  Collection<Member> members() {
+    return members.values();
+  }
+
+  void whenChanged(Runnable listener) {
+    whenChanged = listener;
+  }
+
+  private Mono<Void> lookUp() {
+    return resolve
         .filter(addresses -> !addresses.isEmpty())
-        .doOnNext(addresses -> update(target, machines(addresses)))
-        .doOnError(failure -> report(target, failure))
+        .doOnNext(addresses -> update(machines(addresses)))
+        .doOnError(this::report)
         .onErrorComplete()
         .then();
   }
@@ -105,35 +109,35 @@ public final class Discovery implements AutoCloseable {
         .toList();
   }
 
-  private synchronized void update(Target target, List<List<InetAddress>> machines) {
-    failing.remove(target);
-    Map<List<InetAddress>, Member> before = members.getOrDefault(target, Map.of());
+  private synchronized void update(List<List<InetAddress>> machines) {
+    failing = false;
+    Map<List<InetAddress>, Member> before = members;
     if (lookUps.isDisposed() || before.keySet().equals(Set.copyOf(machines))) {
       return;
     }
     Map<List<InetAddress>, Member> after = new LinkedHashMap<>();
     for (List<InetAddress> machine : machines) {
       Member known = before.get(machine);
-      after.put(machine, known != null ? known : newMember(target, machine));
+      after.put(machine, known != null ? known : newMember(machine));
     }
-    members.put(target, after);
-    group.setMembers(members.values().stream().flatMap(each -> each.values().stream()).toList());
+    members = after;
+    whenChanged.run();
     before.values().stream()
         .filter(member -> !after.containsValue(member))
         .forEach(gone -> gone.transport().retire());
-    whenChanged.run();
   }
 
-  private static Member newMember(Target target, List<InetAddress> machine) {
+  private Member newMember(List<InetAddress> machine) {
     String address = machine.isEmpty() ? "" : NetUtil.toAddressString(machine.get(0));
-    return new Member(target.name(), address, target.connect().apply(machine));
+    return new Member(name, address, connect.apply(machine));
   }
 
-  private synchronized void report(Target target, Throwable failure) {
-    if (failing.add(target)) {
+  private synchronized void report(Throwable failure) {
+    if (!failing) {
+      failing = true;
       log.warn(
           "The host of {} does not resolve. Any earlier addresses stay in use: {}",
-          target.name(),
+          name,
           failure.toString());
     }
   }
@@ -141,6 +145,6 @@ public final class Discovery implements AutoCloseable {
   @Override
   public synchronized void close() {
     lookUps.dispose();
-    group.members().forEach(member -> member.transport().retire());
+    members().forEach(member -> member.transport().retire());
   }
 }

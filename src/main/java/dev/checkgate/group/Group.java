@@ -17,6 +17,8 @@ public final class Group {
   private final Hedging hedging = new Hedging();
   private volatile List<Member> members = List.of();
 
+  private List<Discovery> sources = List.of();
+
   public Group(Permits permits) {
     this.permits = permits;
     this.queue = new WaitQueue(permits);
@@ -36,6 +38,23 @@ public final class Group {
 
   public void setMembers(List<Member> current) {
     members = List.copyOf(current);
+  }
+
+  /** Takes its members from these URLs alone, now and as their addresses change. */
+  public synchronized void follow(List<Discovery> urls, Runnable whenChanged) {
+    sources = urls;
+    for (Discovery url : urls) {
+      url.whenChanged(
+          () -> {
+            gatherMembers();
+            whenChanged.run();
+          });
+    }
+    gatherMembers();
+  }
+
+  private synchronized void gatherMembers() {
+    setMembers(sources.stream().flatMap(url -> url.members().stream()).toList());
   }
 
   public long resends() {

@@ -1,9 +1,8 @@
 package dev.checkgate.limit;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.checkgate.check.Health;
 import dev.checkgate.limit.Baseline.Finding;
+import dev.checkgate.limit.Limit.State;
 
 /**
  * The rule that docs/adaptive-limit.md explains. This class moves between the {@link State}s.
@@ -42,12 +41,12 @@ public final class AdaptiveLimit implements Limit {
   /** A coarse clock can give a latency of zero. */
   private static final double LEAST_SECONDS = 1e-6;
 
-  private final int ceiling;
-  private final double timeout;
   private final Baseline baseline = new Baseline();
   private final Steering steering = new Steering(baseline);
   private final Stall stall;
   private final Drain drain;
+  private int ceiling;
+  private double timeout;
   private Window window = new Window(NEVER, false);
   private State state = State.OPEN;
   private double limit;
@@ -75,8 +74,8 @@ public final class AdaptiveLimit implements Limit {
     this.ceiling = ceiling;
     this.limit = ceiling;
     this.timeout = timeout;
-    this.stall = new Stall(baseline, timeout);
-    this.drain = new Drain(baseline, steering, timeout);
+    this.stall = new Stall(baseline, () -> this.timeout);
+    this.drain = new Drain(baseline, steering, () -> this.timeout);
   }
 
   @Override
@@ -97,6 +96,17 @@ public final class AdaptiveLimit implements Limit {
   @Override
   public double target() {
     return steering.target();
+  }
+
+  @Override
+  public Limit succeed(Limit earlier) {
+    if (!(earlier instanceof AdaptiveLimit learnt)) {
+      return this;
+    }
+    learnt.ceiling = ceiling;
+    learnt.timeout = timeout;
+    learnt.limit = learnt.state == State.OPEN ? ceiling : Math.min(learnt.limit, ceiling);
+    return learnt;
   }
 
   @Override
@@ -128,6 +138,10 @@ public final class AdaptiveLimit implements Limit {
 
   @Override
   public void end(Ticket call, Health health, double now) {
+    Window own = call.window;
+    if (own == null) {
+      return; // It began under the limit that this one succeeded.
+    }
     double latency = Math.max(LEAST_SECONDS, now - call.sentAt);
     boolean counts =
         switch (health) {
@@ -141,7 +155,7 @@ public final class AdaptiveLimit implements Limit {
     }
     advance(now);
     activeAt = counts ? now : activeAt;
-    Window own = requireNonNull(call.window);
+
     own.pending--;
     if (counts && teaches(own)) {
       own.calls.add(call, health, latency);

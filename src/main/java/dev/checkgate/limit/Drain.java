@@ -2,6 +2,8 @@ package dev.checkgate.limit;
 
 import static dev.checkgate.limit.AdaptiveLimit.NEVER;
 
+import java.util.function.DoubleSupplier;
+
 /**
  * Answers have stopped, so only a trickle is sent. The cause may be a backlog, which then clears,
  * or a hang, which is for the breaker.
@@ -34,14 +36,14 @@ final class Drain {
 
   private final Baseline baseline;
   private final Steering steering;
-  private final double timeout;
+  private final DoubleSupplier timeout;
   private double beganAt = NEVER;
   private double endedAt = NEVER;
   private boolean relapse;
   private boolean backlog;
   private boolean leftToBreakers;
 
-  Drain(Baseline baseline, Steering steering, double timeout) {
+  Drain(Baseline baseline, Steering steering, DoubleSupplier timeout) {
     this.baseline = baseline;
     this.steering = steering;
     this.timeout = timeout;
@@ -50,12 +52,13 @@ final class Drain {
   /** Whether more is in flight than a hang or a slowdown could pile up at the usual rate. */
   boolean isSurge(int load) {
     Sample usual = baseline.usual();
-    return baseline.isKnown() && load * usual.latency() / usual.load() > SURGE * timeout;
+    return baseline.isKnown()
+        && load * usual.latency() / usual.load() > SURGE * timeout.getAsDouble();
   }
 
   void begin(double now, int load) {
     beganAt = now;
-    relapse = now - endedAt < RELAPSE * timeout;
+    relapse = now - endedAt < RELAPSE * timeout.getAsDouble();
     backlog = relapse || isSurge(load);
   }
 
@@ -68,7 +71,7 @@ final class Drain {
   double limitToResumeAt(double limit, int load) {
     Sample last = steering.recent();
     double usual = baseline.usual().latency();
-    boolean queued = last.latency() - usual > QUEUED * (timeout - usual);
+    boolean queued = last.latency() - usual > QUEUED * (timeout.getAsDouble() - usual);
     boolean full = last.hasSpread() && (relapse || (backlog && queued));
     double guess =
         Math.max(HEADROOM * last.load() + SPARE_PERMITS, SHARE_OF_STALLED * Math.min(limit, load));
@@ -76,7 +79,9 @@ final class Drain {
   }
 
   double share(double limit, double now) {
-    double calls = Math.min(BREAKER_CALLS, BREAKER_CALLS_PER_TIMEOUT * (now - beganAt) / timeout);
+    double calls =
+        Math.min(
+            BREAKER_CALLS, BREAKER_CALLS_PER_TIMEOUT * (now - beganAt) / timeout.getAsDouble());
     return Math.max(LEAST_SHARE, Math.min(MOST_SHARE, calls / limit));
   }
 
@@ -89,7 +94,8 @@ final class Drain {
   }
 
   boolean isExhausted(double now) {
-    return leftToBreakers || now - beganAt > (backlog ? BACKLOG_TIME : HANG_TIME) * timeout;
+    return leftToBreakers
+        || now - beganAt > (backlog ? BACKLOG_TIME : HANG_TIME) * timeout.getAsDouble();
   }
 
   /** While all breakers are open, checks must reach them to be refused for the right reason. */

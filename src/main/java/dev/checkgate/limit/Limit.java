@@ -36,6 +36,11 @@ public interface Limit {
     return 0;
   }
 
+  /** The limit to use in place of an earlier one: this, or that one within this one's bounds. */
+  default Limit succeed(Limit earlier) {
+    return this;
+  }
+
   /** Notes that a check found no free permit. */
   default void reached(double now) {}
 

@@ -2,6 +2,7 @@ package dev.checkgate.limit;
 
 import dev.checkgate.check.Health;
 import java.util.ArrayDeque;
+import java.util.function.DoubleSupplier;
 
 /** Notices that the newest calls all time out or, in a surge, that they are all overdue. */
 final class Stall {
@@ -22,7 +23,7 @@ final class Stall {
   private static final int MOST_WATCHED = 4096;
 
   private final Baseline baseline;
-  private final double timeout;
+  private final DoubleSupplier timeout;
 
   /** The calls sent after the newest one that was answered, oldest first. */
   private final ArrayDeque<Ticket> watched = new ArrayDeque<>();
@@ -30,7 +31,7 @@ final class Stall {
   private int overdue;
   private double firstOverdueAt;
 
-  Stall(Baseline baseline, double timeout) {
+  Stall(Baseline baseline, DoubleSupplier timeout) {
     this.baseline = baseline;
     this.timeout = timeout;
   }
@@ -43,7 +44,7 @@ final class Stall {
 
   void ended(Ticket call, Health health, double latency, boolean surge) {
     if (health != Health.HEALTHY) {
-      double needed = Math.min(baseline.usual().tail(), FAIR_TIME * timeout);
+      double needed = Math.min(baseline.usual().tail(), FAIR_TIME * timeout.getAsDouble());
       call.excused = health != Health.TIMED_OUT || latency < needed;
     } else if (!surge || latency < due(call)) {
       overdue = 0;
@@ -55,7 +56,8 @@ final class Stall {
 
   boolean isOn(double now, boolean surge) {
     while (!watched.isEmpty()
-        && now - watched.element().sentAt > (surge ? due(watched.element()) : timeout)) {
+        && now - watched.element().sentAt
+            > (surge ? due(watched.element()) : timeout.getAsDouble())) {
       if (!watched.remove().excused && overdue++ == 0) {
         firstOverdueAt = now;
       }

@@ -14,6 +14,9 @@ interface FleetBucket {
    */
   Mono<Grant> take(int least, int most);
 
+  /** Lets go of any connection. */
+  default void disconnect() {}
+
   /** Permits that may be spent once the delay has passed. */
   record Grant(int permits, Duration delay) {}
 }

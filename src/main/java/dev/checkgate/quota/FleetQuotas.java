@@ -5,8 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
@@ -15,17 +13,14 @@ public final class FleetQuotas implements AutoCloseable {
   /** The default route's key, and the start of every other. */
   public static final String KEY = "checkgate:quota";
 
-  /** Far more than a quota's tick and its one answer. */
-  private static final int TASKS_EACH = 16;
+  /** A quota queues only its tick and one answer, so this is ample for thousands. */
+  private static final int MOST_TASKS = 100_000;
 
-  private final Scheduler thread;
-  private final Disposable.Composite ticks = Disposables.composite();
+  /** Not an event loop: opening a connection reads files. */
+  private final Scheduler thread =
+      Schedulers.newBoundedElastic(1, MOST_TASKS, "boundedElastic-quota", 60, true);
+
   private @Nullable RedisClient client;
-
-  public FleetQuotas(int most) {
-    // Not an event loop: opening a connection reads files.
-    thread = Schedulers.newBoundedElastic(1, TASKS_EACH * most, "boundedElastic-quota", 60, true);
-  }
 
   /**
    * Starts a quota at once, whether or not Redis is there.
@@ -47,13 +42,13 @@ public final class FleetQuotas implements AutoCloseable {
             instances,
             new RedisBucket(client, address, key, perSecond, burst),
             thread);
-    ticks.add(refiller.start());
+    refiller.start();
     return refiller;
   }
 
   @Override
   public void close() {
-    ticks.dispose();
+
     // First, so that the connections' end is not reported as an outage.
     thread.dispose();
     if (client != null) {

@@ -103,7 +103,8 @@ final class RedisBucket implements FleetBucket {
   }
 
   /** The next call looks the name up and connects anew, and so follows a failover. */
-  private void disconnect() {
+  @Override
+  public void disconnect() {
     var broken = connection;
     connection = null;
     if (broken != null) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.checkgate.io.HostAndPort;
 import io.lettuce.core.RedisURI;
+import java.net.URL;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +13,7 @@ import org.springframework.util.StringUtils;
 /**
  * Reads the Redis URL. Lettuce's parser quotes it in errors, and may take a password for a host.
  */
-final class RedisUrl {
+public final class RedisUrl {
   private static final Pattern URL =
       Pattern.compile(
 """
@@ -30,7 +31,7 @@ redis(?<tls>s)?://
    *
    * @throws IllegalArgumentException if it is malformed; the message does not quote it
    */
-  static RedisURI parse(String url) {
+  public static RedisURI parse(String url) {
     Matcher parts = URL.matcher(url);
     try {
       if (parts.matches()) {

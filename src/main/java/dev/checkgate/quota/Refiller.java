@@ -7,6 +7,7 @@ import dev.checkgate.admission.TokenBucket;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.scheduler.Scheduler;
 
 /**
@@ -52,6 +53,7 @@ final class Refiller implements FleetQuota {
   private final int reserve;
 
   private final TokenBucket bucket;
+  private final Disposable.Swap ticks = Disposables.swap();
 
   private volatile Mode mode = Mode.STARTING;
   private double tickedAt;
@@ -87,8 +89,15 @@ final class Refiller implements FleetQuota {
     this.reserve = reserve;
   }
 
-  Disposable start() {
-    return thread.schedulePeriodically(this::tick, 0, TICK_MILLIS, MILLISECONDS);
+  void start() {
+    ticks.update(thread.schedulePeriodically(this::tick, 0, TICK_MILLIS, MILLISECONDS));
+  }
+
+  @Override
+  public void close() {
+    ticks.dispose();
+    // After any tick that is running, which might connect again.
+    thread.schedule(fleetBucket::disconnect);
   }
 
   @Override
@@ -159,7 +168,7 @@ final class Refiller implements FleetQuota {
 
   private void failed(Throwable failure) {
     asking = false;
-    if (mode != Mode.LOCAL) {
+    if (mode != Mode.LOCAL && !ticks.isDisposed()) {
       mode = Mode.LOCAL;
       log.warn(
           "Redis is away ({}). Until it is back, this instance admits its share of {}: {} a second",

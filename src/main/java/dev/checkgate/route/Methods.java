@@ -3,6 +3,7 @@ package dev.checkgate.route;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -13,6 +14,9 @@ import java.util.stream.Collectors;
  */
 public record Methods(List<HttpMethod> listed, boolean any) {
   private static final Pattern NAME = Pattern.compile("[A-Z][A-Z_-]*");
+
+  /** A server answers these with the request's headers, which may hold the operator's key. */
+  private static final Set<String> ECHOING = Set.of("TRACE", "TRACK");
 
   public static final Methods ANY =
       new Methods(
@@ -49,7 +53,14 @@ public record Methods(List<HttpMethod> listed, boolean any) {
   public boolean allow(HttpMethod method) {
     // Some servers would read "delete" as DELETE, though a blocking check had not.
     return listed.contains(method)
-        || (any && NAME.matcher(method.name()).matches() && !method.equals(HttpMethod.CONNECT));
+        || (any
+            && NAME.matcher(method.name()).matches()
+            && !method.equals(HttpMethod.CONNECT)
+            && !ECHOING.contains(method.name()));
+  }
+
+  public boolean echoHeaders() {
+    return listed.stream().map(HttpMethod::name).anyMatch(ECHOING::contains);
   }
 
   /** The value of a 405's Allow header. */

@@ -20,6 +20,7 @@ import dev.checkgate.group.StatsStage;
 import dev.checkgate.group.Timeout;
 import java.time.Duration;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Scheduler;
 
@@ -32,6 +33,7 @@ import reactor.core.scheduler.Scheduler;
  * @param behindNanos how far an event loop is behind with its work
  * @param envelopeName the instance's name in an envelope; null if answers pass through
  * @param blockingCheck null unless a plug-in is loaded
+ * @param tracing changes nothing while tracing is off
  */
 public record Stages(
     @Nullable Response fallback,
@@ -42,6 +44,7 @@ public record Stages(
     Duration maxWait,
     @Nullable BlockingRunner blockingCheck,
     Repeats repeats,
+    UnaryOperator<Sender> tracing,
     Group group) {
 
   /** What may be done with a check that a validator may already have. */
@@ -73,6 +76,8 @@ public record Stages(
         .then(this::resend)
         // Makes a second attempt beside one that is overdue.
         .then(this::hedge)
+        // Gives each attempt a span, and the validator its id.
+        .then(tracing)
         .then(StatsStage::new)
         // Keeps callers who give up early from hiding a hang.
         .then((Sender next) -> new HangProbe(group.permits(), next))

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.HttpHandler;
@@ -31,8 +32,8 @@ public final class CheckHandler implements HttpHandler {
       Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
 
   // What every exchange shares.
-  final RouteTable routes;
-  final Duration uploadTimeout;
+  final Supplier<RouteTable> routes;
+  final Supplier<Duration> uploadTimeout;
   final EventLoops loops;
   final MemoryBudget budget;
   final List<CheckListener> listeners;
@@ -41,8 +42,8 @@ public final class CheckHandler implements HttpHandler {
   final LogThrottle logging = new LogThrottle();
 
   public CheckHandler(
-      RouteTable routes,
-      Duration uploadTimeout,
+      Supplier<RouteTable> routes,
+      Supplier<Duration> uploadTimeout,
       EventLoops loops,
       MemoryBudget budget,
       List<CheckListener> listeners,

@@ -6,6 +6,7 @@ import dev.checkgate.check.MemoryBudget;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.Future;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,15 +19,15 @@ final class HeldMemory {
 
   private final Channel channel;
   private final MemoryBudget budget;
-  private final long timeoutNanos;
+  private final Supplier<Duration> timeout;
   private MemoryBudget.@Nullable Account memory;
   private @Nullable Future<?> timer;
   private long heldSince;
 
-  HeldMemory(Channel channel, MemoryBudget budget, Duration timeout) {
+  HeldMemory(Channel channel, MemoryBudget budget, Supplier<Duration> timeout) {
     this.channel = channel;
     this.budget = budget;
-    this.timeoutNanos = timeout.toNanos();
+    this.timeout = timeout;
   }
 
   /** Charges more bytes. The first since the last release start the clock. */
@@ -43,7 +44,7 @@ final class HeldMemory {
   }
 
   private void watch() {
-    if (budget.isTight() || System.nanoTime() - heldSince >= timeoutNanos) {
+    if (budget.isTight() || System.nanoTime() - heldSince >= timeout.get().toNanos()) {
       release();
       channel.close();
     }

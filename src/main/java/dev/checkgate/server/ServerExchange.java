@@ -62,10 +62,11 @@ final class ServerExchange {
     this.timeline = new Timeline(loop);
     this.reply = new Reply(response);
     // "OPTIONS *" has no path, though WebFlux would give it one.
-    this.match = wire.uri().equals("*") ? null : handler.routes.find(request.getURI().getRawPath());
+    this.match =
+        wire.uri().equals("*") ? null : handler.routes.get().find(request.getURI().getRawPath());
     this.protocol = GrpcCalls.protocolOf(wire);
     this.memory = match == null ? handler.budget.open() : match.value().memory().get();
-    this.transfers = new Transfers(loop, handler.uploadTimeout, memory, reply);
+    this.transfers = new Transfers(loop, handler.uploadTimeout.get(), memory, reply);
   }
 
   Mono<Void> serve() {

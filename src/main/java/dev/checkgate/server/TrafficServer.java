@@ -12,6 +12,7 @@ import io.netty.handler.codec.http2.Http2FrameCodec;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ReactorHttpHandlerAdapter;
@@ -36,7 +37,7 @@ public final class TrafficServer implements AutoCloseable {
   public record Options(
       InetSocketAddress address,
       int maxConcurrent,
-      Duration uploadTimeout,
+      Supplier<Duration> uploadTimeout,
       int maxHeaderBytes,
       Duration idleTimeout,
       @Nullable SslContext tls) {}

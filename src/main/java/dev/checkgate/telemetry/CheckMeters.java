@@ -19,7 +19,6 @@ import io.netty.handler.codec.http.HttpMethod;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -27,7 +26,7 @@ import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts one route's checks. Every meter exists from the start, so a check builds no tags. */
-public final class CheckMeters implements CheckListener {
+final class CheckMeters implements CheckListener {
   /** Buckets as shares of the SLA, so that one always lies exactly on it. */
   private static final double[] LATENCY_BUCKETS = {
     0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.5, 3
@@ -48,27 +47,22 @@ public final class CheckMeters implements CheckListener {
   private final Timer latency;
   private final Timer queueWait;
 
-  /** Counts each check under its route. A path that has none counts under an empty name. */
-  public static CheckListener of(List<Route> routes, MeterRegistry registry) {
-    Map<String, CheckListener> byRoute = new HashMap<>();
-    for (Route route : routes) {
-      CheckListener meters = new CheckMeters(registry, route.name(), route.methods(), route.sla());
-      byRoute.put(
-          route.name(),
-          route.classifier().hasPriorities()
-              ? meters.and(new PriorityMeters(registry, route.name()))
-              : meters);
-    }
+  static CheckListener of(Route route, MeterRegistry registry) {
+    CheckListener meters = new CheckMeters(registry, route.name(), route.methods(), route.sla());
+    return route.classifier().hasPriorities()
+        ? meters.and(new PriorityMeters(registry, route.name()))
+        : meters;
+  }
+
+  /** Counts requests whose path has no route, under an empty name. */
+  static CheckListener withoutRoute(MeterRegistry registry) {
     Tags none = GaugeSet.tagsOf("");
     Counter checks = checks(registry, none, Ending.REFUSED, Cause.UNKNOWN_PATH.reason().label());
     Counter refusals = refusals(registry, none, Cause.UNKNOWN_PATH);
-    CheckListener notFound =
-        (call, outcome, timeline) -> {
-          checks.increment();
-          refusals.increment();
-        };
-    return (call, outcome, timeline) ->
-        byRoute.getOrDefault(call.route(), notFound).ended(call, outcome, timeline);
+    return (call, outcome, timeline) -> {
+      checks.increment();
+      refusals.increment();
+    };
   }
 
   CheckMeters(MeterRegistry registry, String name, Methods allowed, Duration sla) {

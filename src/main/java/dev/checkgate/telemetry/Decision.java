@@ -67,7 +67,7 @@ record Decision(
         call.standing(),
         cut ? id.substring(0, MAX_ID_LENGTH) : id,
         cut,
-        traceIdIn(call.request().headers().get("traceparent")),
+        traceIdOf(call, timeline),
         Ending.of(outcome),
         cause == null ? answered : cause.reason().label(),
         cause,
@@ -79,6 +79,13 @@ record Decision(
         call.deadline().elapsed(),
         timeline.queueNanos(),
         timeline.validatorNanos());
+  }
+
+  private static @Nullable String traceIdOf(Call call, Timeline timeline) {
+    var span = timeline.traced();
+    return span != null && span.getSpanContext().isSampled()
+        ? span.getSpanContext().getTraceId()
+        : traceIdIn(call.request().headers().get("traceparent"));
   }
 
   static @Nullable String traceIdIn(@Nullable String traceparent) {

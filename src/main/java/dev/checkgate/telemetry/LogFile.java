@@ -6,9 +6,11 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.spi.FileSystemProvider;
 
 /**
  * A file of lines. It is opened by name for each batch, so it can be renamed, emptied or deleted at
@@ -20,11 +22,22 @@ public final class LogFile implements DecisionLog.Disk {
   /** Creates the file if need be, and fails now if it cannot be written. */
   public LogFile(Path path) throws IOException {
     this.path = path;
-    // Opening a pipe waits for a reader, and closing it after a batch would send that reader away.
-    if (Files.exists(path) && !Files.isRegularFile(path)) {
-      throw new IOException("not a regular file");
-    }
+    vet(path);
     append(ByteBuffer.allocate(0));
+  }
+
+  /** Fails as the constructor would, and creates nothing. */
+  public static void vet(Path path) throws IOException {
+    FileSystemProvider files = path.getFileSystem().provider();
+    if (Files.isRegularFile(path)) {
+      files.checkAccess(path, AccessMode.READ, AccessMode.WRITE);
+    } else if (Files.exists(path)) {
+      // Opening a pipe waits for a reader, and closing it after a batch would send that reader
+      // away.
+      throw new IOException("not a regular file");
+    } else {
+      files.checkAccess(path.toAbsolutePath().resolveSibling("."), AccessMode.WRITE);
+    }
   }
 
   @Override

@@ -1,10 +1,13 @@
 package dev.checkgate.telemetry;
 
 import dev.checkgate.blocking.BlockingRunner;
+import dev.checkgate.group.Group;
 import dev.checkgate.quota.FleetQuota;
 import dev.checkgate.route.Route;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +17,20 @@ import org.jspecify.annotations.Nullable;
  * @param blocking null unless a blocking check is loaded
  */
 public record RouteMetrics(
-    Route route, @Nullable FleetQuota quota, @Nullable BlockingRunner blocking)
+    Route route, Group group, @Nullable FleetQuota quota, @Nullable BlockingRunner blocking)
     implements MeterBinder {
+  /** All that the route's meters are made from. */
+  List<@Nullable Object> inputs() {
+    return Arrays.asList(
+        route.path(),
+        route.methods(),
+        route.sla(),
+        route.classifier().hasPriorities(),
+        group,
+        quota,
+        blocking);
+  }
+
   @Override
   public void bindTo(MeterRegistry registry) {
     var gauges = new GaugeSet(registry, GaugeSet.tagsOf(route.name()));

@@ -7,6 +7,8 @@ import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -16,22 +18,29 @@ import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.ssl.SslOptions;
 
-/** Builds Netty's contexts from named bundles, and again whenever a bundle's files change. */
+/**
+ * Builds Netty's contexts from named bundles: once for each use, and again whenever a bundle's
+ * files change.
+ */
 public final class TlsContexts {
   private static final Logger log = LoggerFactory.getLogger(TlsContexts.class);
+
+  private record Use(@Nullable String bundle, String side) {}
+
   private static final String[] BOTH = {
     ApplicationProtocolNames.HTTP_2, ApplicationProtocolNames.HTTP_1_1
   };
 
   private final SslBundles bundles;
+  private final Map<Use, SslContext> built = new ConcurrentHashMap<>();
 
   public TlsContexts(SslBundles bundles) {
     this.bundles = bundles;
   }
 
   public SslContext forServer(String name, ClientAuth clientAuth) {
-    return following(
-        name,
+    return once(
+        new Use(name, "server " + clientAuth),
         bundle -> {
           if (bundle.getStores().getKeyStore() == null) {
             throw new IllegalArgumentException("the bundle '" + name + "' has no keystore");
@@ -61,7 +70,15 @@ public final class TlsContexts {
                     .endpointIdentificationAlgorithm("HTTPS"),
                 bundle,
                 protocols);
-    return name == null ? factory.apply(SslBundle.systemDefault()) : following(name, factory);
+    return once(new Use(name, "client " + offerHttp2), factory);
+  }
+
+  private SslContext once(Use use, Function<SslBundle, SslContext> factory) {
+    String name = use.bundle();
+    return built.computeIfAbsent(
+        use,
+        absent ->
+            name == null ? factory.apply(SslBundle.systemDefault()) : following(name, factory));
   }
 
   private SslContext following(String name, Function<SslBundle, SslContext> factory) {

@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.HttpHeaders;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -50,14 +51,26 @@ final class ConnectionRules {
   /** It may have been chance, so resets are tried again after this long. */
   private static final long WITHOUT_RESETS = MINUTES.toNanos(10);
 
-  private record KeepAlive(@Nullable String header, boolean ownWord, long idleNanos) {}
+  /**
+   * What the validator has said about idle connections.
+   *
+   * @param ownWord whether it is the validator's own, and not passed on by a proxy
+   * @param safeNanos the idle time that it makes safe, or -1 if it names none
+   */
+  private record KeepAlive(@Nullable String header, boolean ownWord, long safeNanos) {
+    long idleNanos(long configured) {
+      if (safeNanos < 0) {
+        return configured;
+      }
+      return ownWord ? safeNanos : Math.min(safeNanos, configured);
+    }
+  }
 
   private final String validator;
   private final LongSupplier clock;
-  private final long idleNanos;
-  private final long lifeNanos;
+  private final Supplier<WebClientTransport.Options> options;
   private final int spreadPerLoop;
-  private final int maxOpening;
+
   private final AtomicLong replacedAt;
   private volatile KeepAlive keepAlive;
   private volatile int callsPerConnection = Integer.MAX_VALUE;
@@ -65,15 +78,16 @@ final class ConnectionRules {
   private volatile long resetsAllowedFrom;
 
   ConnectionRules(
-      String validator, WebClientTransport.Options options, int loops, LongSupplier nanoClock) {
+      String validator,
+      Supplier<WebClientTransport.Options> options,
+      int loops,
+      LongSupplier nanoClock) {
     this.validator = validator;
     this.clock = nanoClock;
-    this.idleNanos = options.idleTimeout().toNanos();
-    this.lifeNanos = options.maxLife().toNanos();
+    this.options = options;
     this.spreadPerLoop = Math.max(4, SPREAD / loops);
-    // An attempt to connect can outlast the permit of the check that asked for it.
-    this.maxOpening = 2 * options.maxConcurrent();
-    this.keepAlive = new KeepAlive(null, false, idleNanos);
+
+    this.keepAlive = new KeepAlive(null, false, -1);
     this.unansweredAt = nanoClock.getAsLong();
     this.resetsAllowedFrom = unansweredAt;
     this.replacedAt = new AtomicLong(unansweredAt - BETWEEN_REPLACEMENTS);
@@ -86,7 +100,8 @@ final class ConnectionRules {
   /** Whether a connection is to take no more checks. */
   boolean retires(ConnectionHistory connection, boolean multiplexed, long now) {
     return connection.calls >= callsPerConnection()
-        || now - connection.openedAt > lifeNanos * (1 + connection.lifeJitter) / 2
+        || now - connection.openedAt
+            > options.get().maxLife().toNanos() * (1 + connection.lifeJitter) / 2
         || (connection.underWay == 0 && hasIdledTooLong(connection, multiplexed, now))
         || connection.cancels >= MOST_CANCELS
         || (connection.cancelsSinceAnswer >= FAILURES_IN_A_ROW
@@ -101,7 +116,9 @@ final class ConnectionRules {
   private boolean hasIdledTooLong(ConnectionHistory connection, boolean multiplexed, long now) {
     long idle = now - connection.idleSince;
     boolean trusted = !multiplexed && connection.idleSince - unansweredAt > 0;
-    return idle > (trusted ? keepAlive.idleNanos() : Math.min(idleNanos, keepAlive.idleNanos()));
+    long configured = options.get().idleTimeout().toNanos();
+    long allowed = keepAlive.idleNanos(configured);
+    return idle > (trusted ? allowed : Math.min(configured, allowed));
   }
 
   private boolean mayReplace(long now) {
@@ -110,11 +127,12 @@ final class ConnectionRules {
   }
 
   int callsPerConnection() {
-    return idleNanos == 0 ? 1 : callsPerConnection;
+    return options.get().idleTimeout().isZero() ? 1 : callsPerConnection;
   }
 
+  /** An attempt to connect can outlast the permit of the check that asked for it. */
   int maxOpening() {
-    return maxOpening;
+    return 2 * options.get().maxConcurrent();
   }
 
   /** Whether one loop should open another HTTP/2 connection, though those it has have room. */
@@ -145,14 +163,13 @@ final class ConnectionRules {
     if (Objects.equals(header, keepAlive.header()) && ownWord == keepAlive.ownWord()) {
       return;
     }
-    long allowed = idleNanos;
+    long safe = -1;
     Matcher timeout = KEEP_ALIVE_TIMEOUT.matcher(String.valueOf(header));
     if (timeout.find()) {
       long announced = SECONDS.toNanos(Long.parseLong(timeout.group(1)));
-      long safe = Math.max(announced / 2, announced - SECONDS.toNanos(1));
-      allowed = ownWord ? safe : Math.min(safe, idleNanos);
+      safe = Math.max(announced / 2, announced - SECONDS.toNanos(1));
     }
-    keepAlive = new KeepAlive(header, ownWord, allowed);
+    keepAlive = new KeepAlive(header, ownWord, safe);
   }
 
   void noteUnanswered(long now) {

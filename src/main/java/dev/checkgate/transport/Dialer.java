@@ -24,6 +24,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Opens connections to one machine from one event loop: TCP, then TLS, then the HTTP version. */
@@ -33,10 +34,11 @@ final class Dialer {
 
   private final ValidatorUrl url;
   private final List<InetAddress> addresses;
+  private final Supplier<WebClientTransport.Options> options;
   private final @Nullable SslContext tls;
   private final EventLoop loop;
   private final FaultLog faults;
-  private final int setUpMillis;
+
   private final Bootstrap bootstrap;
 
   /** The index of the address that connected last. */
@@ -45,29 +47,25 @@ final class Dialer {
   Dialer(
       ValidatorUrl url,
       List<InetAddress> addresses,
-      WebClientTransport.Options options,
+      Supplier<WebClientTransport.Options> options,
       EventLoop loop,
       FaultLog faults) {
     this.url = url;
     this.addresses = addresses;
-    this.tls = options.tls();
+    this.options = options;
+    this.tls = options.get().tls();
     this.loop = loop;
     this.faults = faults;
-    this.setUpMillis = (int) options.timeout().plus(EXTRA_TIME).toMillis();
+
     this.bootstrap =
         new Bootstrap()
             .group(loop)
             .channelFactory(EventLoops.sockets())
             .disableResolver()
-            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, setUpMillis)
-            // A validator may answer and close before it has read the request. The write then
-            // fails,
-            // and the answer must still be read.
+
+            // A validator may answer and close before it has read the request. The write
+            // then fails, and the answer must still be read.
             .option(ChannelOption.AUTO_CLOSE, false);
-    if (Epoll.isAvailable()) {
-      // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
-      bootstrap.option(EpollChannelOption.TCP_USER_TIMEOUT, setUpMillis);
-    }
   }
 
   /** Tells the pool, later and exactly once, that a connection opened or did not. */
@@ -83,9 +81,17 @@ final class Dialer {
   }
 
   private void connect(ConnectionPool pool, int index, int othersToTry) {
-    var setUp = new SetUp(pool);
-    ChannelFuture connecting =
-        bootstrap.clone().handler(setUp).connect(addresses.get(index), url.place().port());
+    int setUpMillis = (int) options.get().timeout().plus(EXTRA_TIME).toMillis();
+    Bootstrap socket =
+        bootstrap
+            .clone()
+            .handler(new SetUp(pool, setUpMillis))
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, setUpMillis);
+    if (Epoll.isAvailable()) {
+      // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
+      socket.option(EpollChannelOption.TCP_USER_TIMEOUT, setUpMillis);
+    }
+    ChannelFuture connecting = socket.connect(addresses.get(index), url.place().port());
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
@@ -106,10 +112,12 @@ final class Dialer {
   /** Takes a connected socket to the point where it can carry a check. */
   private final class SetUp extends ChannelInboundHandlerAdapter {
     private final ConnectionPool pool;
+    private final int setUpMillis;
     private final Promise<Void> ready = loop.newPromise();
 
-    SetUp(ConnectionPool pool) {
+    SetUp(ConnectionPool pool, int setUpMillis) {
       this.pool = pool;
+      this.setUpMillis = setUpMillis;
     }
 
     @Override

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.web.reactive.function.client.ExchangeStrategies;
@@ -59,7 +60,7 @@ public final class WebClientTransport implements Transport {
       DefaultHttpHeadersFactory.headersFactory().withValidation(false);
 
   /**
-   * What the pools and limits are sized from.
+   * The settings for one validator. All but the TLS context may change while it is in use.
    *
    * @param tls null unless the URL is https
    */
@@ -69,13 +70,14 @@ public final class WebClientTransport implements Transport {
       Duration idleTimeout,
       Duration maxLife,
       int maxBody,
+      FixedHeaders headers,
       @Nullable SslContext tls) {
     /** Connections end, so that new instances behind one address get their share. */
     public static final Duration MAX_LIFE = Duration.ofSeconds(60);
   }
 
   private final ValidatorUrl url;
-  private final int maxBody;
+  private final Supplier<Options> options;
   private final FaultLog faults;
 
   /** Until this time the validator is known to speak only HTTP/1.1. */
@@ -93,18 +95,17 @@ public final class WebClientTransport implements Transport {
    * @param addresses those of one machine, in the order to try them
    */
   public WebClientTransport(
-      ValidatorUrl url, List<InetAddress> addresses, Options options, EventLoops loops) {
+      ValidatorUrl url, List<InetAddress> addresses, Supplier<Options> options, EventLoops loops) {
     this.url = url;
-    this.maxBody = options.maxBody();
+    this.options = options;
     this.http1Until = url.scheme() == ValidatorUrl.Scheme.HTTP ? Long.MAX_VALUE : Long.MIN_VALUE;
     this.faults = new FaultLog(url.name());
-    this.clients = clients(addresses, options, loops);
+    this.clients = clients(addresses, loops);
     this.clientsForLargeHeads =
-        url.scheme() == ValidatorUrl.Scheme.HTTP ? Map.of() : clients(addresses, options, loops);
+        url.scheme() == ValidatorUrl.Scheme.HTTP ? Map.of() : clients(addresses, loops);
   }
 
-  private Map<Scheduler, WebClient> clients(
-      List<InetAddress> addresses, Options options, EventLoops loops) {
+  private Map<Scheduler, WebClient> clients(List<InetAddress> addresses, EventLoops loops) {
     Map<Scheduler, WebClient> byLoop = new HashMap<>();
     var rules = new ConnectionRules(url.name(), options, loops.count(), System::nanoTime);
     loops.forEach(
@@ -142,7 +143,7 @@ public final class WebClientTransport implements Transport {
                 AnswerReader.read(
                         attempt,
                         response.body((message, codecs) -> (ClientAnswer) message),
-                        maxBody)
+                        options.get().maxBody())
                     .flux())
         .next()
         .onErrorResume(
@@ -183,6 +184,7 @@ public final class WebClientTransport implements Transport {
       var entry = entries.next();
       headers.add(entry.getKey(), entry.getValue());
     }
+    options.get().headers().setOn(headers);
     DeadlineHeaders.setRemaining(headers, attempt.remaining(), grpc);
     exchange.write(headers, Unpooled.wrappedBuffer(request.body()), grpc);
     return Mono.empty();

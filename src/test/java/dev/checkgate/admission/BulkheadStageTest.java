@@ -64,6 +64,27 @@ class BulkheadStageTest {
   }
 
   @Test
+  void newCeilingsHoldWhileCallsKeepTheirPermits() {
+    var random = new Random(1);
+    var unqueued = stage(Duration.ZERO, next);
+    int ended = 0;
+    for (int step = 0; step < 500; step++) {
+      int ceiling = random.nextInt(1, 2 + step / 10);
+      permits.reconfigure(new FixedLimit(ceiling), Calls.TIMEOUT);
+      for (int i = random.nextInt(1 + next.calls.size() - ended); i > 0; i--) {
+        next.end(ended++, OK);
+      }
+      int held = next.calls.size() - ended;
+      for (int i = 0; i <= ceiling; i++) {
+        unqueued.check(call(loop)).subscribe();
+      }
+      assertThat(next.calls.size() - ended)
+          .isEqualTo(Math.max(held, ceiling))
+          .isEqualTo(permits.inFlight());
+    }
+  }
+
+  @Test
   void refusesAtTheEndOfTheWait() {
     send(call(loop));
     CompletableFuture<Outcome> outcome = send(call(loop));

@@ -66,8 +66,7 @@ class DeploymentTest {
   }
 
   private static Duration longestStop(Settings settings) {
-    CheckgateProperties shared = settings.properties();
-    return shared.drain().plus(shared.uploadTimeout().multipliedBy(2)).plus(settings.longestSla());
+    return settings.properties().drain().plus(settings.longestExchange());
   }
 
   private Duration patienceOf(String name) {

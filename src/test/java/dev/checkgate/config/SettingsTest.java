@@ -67,6 +67,15 @@ class SettingsTest {
           checkgate.validator.urls          | http://u:secret@v | holds a user name
           checkgate.validator.urls          | http://v:99999    | malformed host or port
           checkgate.validator.urls          | http://v,http://v | entry 2 repeats
+          checkgate.validator.headers.host  | secret            | the gateway sets itself
+          checkgate.validator.headers.key   | ''                | is empty
+          checkgate.validator.headers.key   | secret ${UNSET}   | that is not there
+          checkgate.validator.headers.key   | secreté           | one line of ASCII
+          checkgate.validator.headers       | Key: secret       | checkgate.validator.headers
+          validator.headers.key             | secret            | is not a setting
+          management.tracing.sampling.probability | 10          | from 0 to 1
+          management.tracing.sampling.probability | 10%         | a number such as 0.1
+          management.opentelemetry.tracing.export.otlp.endpoint | secret:4318 | must be a URL
           checkgate.validator.ssl-bundle    | ours              | no validator URL is https
           server.ssl.bundle                 | missing           | 'missing'
           server.port                       | http              | is not host:port
@@ -204,6 +213,21 @@ class SettingsTest {
     assertThat(settings.validator().urls()).containsExactly("http://a/");
     assertThat(settings.rateLimit().perSecond()).isEqualTo(5);
     assertThat(settings.bulkhead().maxConcurrent()).isEqualTo(6);
+  }
+
+  @Test
+  void aVariableGivesAHeaderThatNoOtherRouteInherits() {
+    var routes =
+        TestSettings.ofVariables(
+                Map.of(
+                    "CHECKGATE_VALIDATOR_URLS", "http://a/",
+                    "CHECKGATE_VALIDATOR_HEADERS_X_API_KEY", "k, v\n",
+                    "CHECKGATE_ROUTES_B_PATH", "/b",
+                    "CHECKGATE_ROUTES_B_VALIDATOR_URLS", "http://b/"))
+            .routes();
+    assertThat(routes)
+        .map(route -> route.properties().validator().headers())
+        .containsExactly(Map.of("x-api-key", "k, v"), Map.of());
   }
 
   @Test

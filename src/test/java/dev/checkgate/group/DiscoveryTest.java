@@ -35,8 +35,8 @@ class DiscoveryTest {
   private Discovery start() {
     var metrics = new GroupMetrics("default", group);
     metrics.bindTo(registry);
-    var target = new Discovery.Target("http://v/", Mono.defer(() -> answer), this::connect);
-    var discovery = new Discovery(group, List.of(target), metrics::membersChanged);
+    var discovery = new Discovery("http://v/", Mono.defer(() -> answer), this::connect);
+    group.follow(List.of(discovery), metrics::membersChanged);
     discovery.start(clock).block();
     return discovery;
   }

@@ -3,9 +3,7 @@ package dev.checkgate.quota;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import ch.qos.logback.classic.Logger;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.AppenderBase;
+import dev.checkgate.support.LogLines;
 import dev.checkgate.support.Program;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
@@ -17,28 +15,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.slf4j.LoggerFactory;
 
 /** The shared quota against a real Redis. */
 class RedisQuotaIT {
   private static final String PASSWORD = "hunter2/@+";
-  private static final Logger ROOT = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
 
-  private final Queue<String> lines = new ConcurrentLinkedQueue<>();
-  private final AppenderBase<ILoggingEvent> recorder =
-      new AppenderBase<>() {
-        @Override
-        protected void append(ILoggingEvent event) {
-          lines.add(event.getLevel() + " " + event.getFormattedMessage());
-        }
-      };
+  @AutoClose private final LogLines log = new LogLines();
+  private final Queue<String> lines = log.lines;
   private final List<Program> started = new ArrayList<>();
 
   private int port;
@@ -48,17 +39,46 @@ class RedisQuotaIT {
   void prepare() throws IOException {
     port = Program.freePort();
     url = "redis://:hunter2%2F%40+@127.0.0.1:" + port + "/1";
-    recorder.start();
-    ROOT.addAppender(recorder);
   }
 
   @AfterEach
   void cleanUp() throws IOException {
-    ROOT.detachAppender(recorder);
+
     for (Program program : started) {
       program.close();
     }
     assertThat(lines).noneMatch(line -> line.contains("hunter2") || line.startsWith("ERROR"));
+  }
+
+  @Test
+  void aReloadKeepsTheQuotaOrReplacesItAndItsConnection() throws Exception {
+    startRedis();
+    Function<String, String[]> with =
+        setting ->
+            new String[] {
+              "validator.urls=http://127.0.0.1:1/",
+              "rate-limit.redis-url=" + url,
+              "rate-limit.instances=2",
+              "upload-timeout=1ms",
+              "sla=20ms",
+              "validator.timeout=10ms",
+              "bulkhead.max-wait=0",
+              setting
+            };
+    try (var gateway = new TestGateway(with.apply("max-body=1KB"));
+        var client = RedisBucket.newClient();
+        var redis = client.connect(RedisUrl.parse(url))) {
+      await().until(() -> gateway.metric("checkgate_quota_shared") == 1);
+      gateway.reload(with.apply("max-body=2KB"));
+      assertThat(gateway.metric("checkgate_quota_shared")).isOne();
+      assertThat(lines).filteredOn(line -> line.contains("shared with the fleet")).hasSize(1);
+
+      for (int rate = 1; rate <= 10; rate++) {
+        gateway.reload(with.apply("rate-limit.per-second=" + rate));
+        await().until(() -> gateway.metric("checkgate_quota_shared") == 1);
+      }
+      await().until(() -> redis.sync().clientList().lines().count(), withOurs -> withOurs == 2);
+    }
   }
 
   @Test
@@ -81,7 +101,7 @@ class RedisQuotaIT {
   void aBusyInstanceGetsWhatAnIdleOneLeaves() throws IOException {
     startRedis();
     // A share is 10 a second here, so anything near the limit came through Redis.
-    try (var quotas = new FleetQuotas(2)) {
+    try (var quotas = new FleetQuotas()) {
       FleetQuota busy = quotas.join(url, FleetQuotas.KEY, 1000, 100, 0, 100);
       FleetQuota idle = quotas.join(url, FleetQuotas.KEY, 1000, 100, 0, 100);
       await().until(() -> busy.isShared() && idle.isShared());
@@ -141,7 +161,7 @@ class RedisQuotaIT {
   })
   void aRedisThatRefusesIsReportedByItsCode(String options, String code) throws IOException {
     startRedis(options.split(" "));
-    try (var quotas = new FleetQuotas(1)) {
+    try (var quotas = new FleetQuotas()) {
       FleetQuota quota = quotas.join(url, FleetQuotas.KEY, 1000, 100, 0, 2);
       await().until(() -> warnings() == 1);
       assertThat(lines).anyMatch(line -> line.contains("(it answers " + code + ")"));

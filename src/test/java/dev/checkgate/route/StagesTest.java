@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
@@ -57,6 +58,7 @@ class StagesTest {
             Duration.ofMillis(50),
             blocking,
             Stages.Repeats.NEVER,
+            UnaryOperator.identity(),
             group)
         .assemble();
   }
@@ -111,6 +113,7 @@ class StagesTest {
                 Duration.ZERO,
                 runner,
                 Stages.Repeats.NEVER,
+                UnaryOperator.identity(),
                 fixed)
             .assemble();
     var finish = new Semaphore(0);
@@ -178,6 +181,7 @@ class StagesTest {
             Duration.ZERO,
             runner,
             Stages.Repeats.NEVER,
+            UnaryOperator.identity(),
             gone);
     assertThat(stages.assemble().check(calls.call("")).block())
         .isInstanceOf(Outcome.Degraded.class);

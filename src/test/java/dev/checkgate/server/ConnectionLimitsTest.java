@@ -34,7 +34,7 @@ class ConnectionLimitsTest {
   private TrafficServer server(int connections, Duration idle) {
     var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     return new TrafficServer(
-        new TrafficServer.Options(loopback, 1, AMPLE, 8192, idle, null),
+        new TrafficServer.Options(loopback, 1, () -> AMPLE, 8192, idle, null),
         new TrafficServer.Limits(2, connections),
         loops,
         new MemoryBudget(1 << 20),

@@ -2,9 +2,11 @@ package dev.checkgate.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.limit.AdaptiveLimit;
 import dev.checkgate.simulation.Server.Kind;
 import dev.checkgate.simulation.World.Gateway;
 import dev.checkgate.support.Calls;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
@@ -125,6 +127,25 @@ class RecoveryTest {
           assertThat(gateway.permits.limit()).isLessThan(50);
           server.workers *= times;
           return sharesAfter(world, server, offered, 10);
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2000, 0.25", "5000, 0.29", "200, 0.25"})
+  void aReloadKeepsWhatTheLimitHasLearnt(int ceiling, double timeout) {
+    Trials.each(
+        world -> {
+          Server server = world.server(Kind.POOL, Latency.USUAL, 400);
+          Gateway gateway = world.gateway(1200, server);
+          world.runUntil(10);
+          int learnt = gateway.permits.limit();
+          gateway.permits.reconfigure(
+              new AdaptiveLimit(ceiling, timeout), Duration.ofMillis((long) (1000 * timeout)));
+          assertThat(gateway.permits.limit()).isEqualTo(learnt);
+          assertThat(world.goodput(10, 13) / server.best(1200)).isGreaterThan(0.93);
+          server.workers *= 100;
+          world.runUntil(30);
+          assertThat(gateway.permits.limit()).isBetween(Math.min(ceiling, 220), ceiling);
         });
   }
 

@@ -26,6 +26,7 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.ReadOnlyHttpHeaders;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import reactor.core.scheduler.Scheduler;
 
@@ -100,7 +101,16 @@ public final class Calls {
   public static Checker stages(Group group, Duration maxWait, Stages.Repeats repeats) {
     var unlimited = new TokenBucket(Integer.MAX_VALUE, 0);
     return new Stages(
-            null, loop -> 0, unlimited, Precedence.NONE, null, maxWait, null, repeats, group)
+            null,
+            loop -> 0,
+            unlimited,
+            Precedence.NONE,
+            null,
+            maxWait,
+            null,
+            repeats,
+            UnaryOperator.identity(),
+            group)
         .assemble();
   }
 }

@@ -72,6 +72,10 @@ public final class CheckgateProcess implements AutoCloseable {
     process.toHandle().destroy();
   }
 
+  public void hangUp() throws IOException, InterruptedException {
+    new ProcessBuilder("sh", "-c", "kill -HUP " + process.pid()).start().waitFor();
+  }
+
   public int exitCode() throws InterruptedException {
     return process.waitFor();
   }

@@ -35,6 +35,8 @@ public final class Guards implements AfterEachCallback, AfterAllCallback {
                 // A never-blocking offer to a bounded queue, behind a lock held for a few steps.
                 .allowBlockingCallsInside("ch.qos.logback.core.AsyncAppenderBase", "put")
                 .allowBlockingCallsInside("java.util.concurrent.PriorityBlockingQueue", "offer")
+                .allowBlockingCallsInside(
+                    "io.opentelemetry.sdk.trace.export.BatchSpanProcessor", "onEnd")
                 // Once in a JVM's life.
                 .allowBlockingCallsInside("java.lang.ClassLoader", "loadClass")
                 .allowBlockingCallsInside("sun.net.NetProperties", "loadDefaultProperties")

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.config.GatewayConfiguration;
 import dev.checkgate.config.LifecycleConfiguration;
+import dev.checkgate.config.Reloader;
 import dev.checkgate.config.WarmUp;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.server.TrafficServer;
@@ -40,6 +41,7 @@ public final class TestGateway implements AutoCloseable {
 
   private final EventLoops loops = new EventLoops("gateway", 2);
   private final AnnotationConfigApplicationContext context;
+  private final Map<String, Object> properties;
   private Thread drain;
 
   /**
@@ -58,6 +60,7 @@ public final class TestGateway implements AutoCloseable {
   }
 
   private TestGateway(SslBundles bundles, Map<String, Object> properties) {
+    this.properties = properties;
     context =
         GatewayConfiguration.context(
             List.of(new MapPropertySource("test", properties)), loops, bundles);
@@ -111,6 +114,17 @@ public final class TestGateway implements AutoCloseable {
           pair[0].startsWith("--") ? pair[0].substring(2) : "checkgate." + pair[0], pair[1]);
     }
     return properties;
+  }
+
+  /** Reloads with these settings in place of the earlier ones. Returns whether they were taken. */
+  public boolean reload(String... settings) {
+    properties.clear();
+    properties.putAll(properties(settings));
+    return context.getBean(Reloader.class).reload();
+  }
+
+  public <T> T bean(Class<T> type) {
+    return context.getBean(type);
   }
 
   public int port() {

@@ -147,6 +147,7 @@ class MetricsTest {
         new TestGateway(
             urls,
             "priority.header=P",
+            "--management.opentelemetry.tracing.export.otlp.endpoint=" + validator.url("http"),
             "decision-log.path=" + folder.resolve("log"),
             "blocking.jars=" + ThrowingCheck.jarIn(folder))) {
       // Another page has the metrics that exist only with Redis, which this gateway lacks.

@@ -10,6 +10,7 @@ import dev.checkgate.check.Outcome;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.Wire;
+import dev.checkgate.transport.FixedHeaders;
 import dev.checkgate.transport.ValidatorUrl;
 import dev.checkgate.transport.WebClientTransport;
 import java.io.BufferedReader;
@@ -47,12 +48,14 @@ class ValidatorTlsTest {
   private Outcome send(String host, String certifiedHost, boolean closeNotify) throws Exception {
     var contexts = new TlsContexts(new DefaultSslBundleRegistry("out", ours.trustedBy(null)));
     Duration ample = Duration.ofMinutes(1);
+    var options =
+        new WebClientTransport.Options(
+            1, ample, ample, ample, 1024, FixedHeaders.NONE, contexts.forClient("out", true));
     var transport =
         new WebClientTransport(
             ValidatorUrl.parse("https://" + host + ":" + listener.getLocalPort()),
             List.of(InetAddress.getLoopbackAddress()),
-            new WebClientTransport.Options(
-                1, ample, ample, ample, 1024, contexts.forClient("out", true)),
+            () -> options,
             loops);
     Scheduler loop = loops.schedulerOf(loops.group().next());
     var outcome = transport.send(Attempt.start(Calls.call(loop), "v")).subscribeOn(loop).toFuture();

@@ -88,8 +88,8 @@ class ConnectionPoolTest {
     Duration minute = Duration.ofMinutes(1);
     var options =
         new WebClientTransport.Options(
-            2000, Calls.TIMEOUT, Duration.ofSeconds(1), minute, 1024, null);
-    var rules = new ConnectionRules("v", options, 1, () -> clock.now(NANOSECONDS));
+            2000, Calls.TIMEOUT, Duration.ofSeconds(1), minute, 1024, FixedHeaders.NONE, null);
+    var rules = new ConnectionRules("v", () -> options, 1, () -> clock.now(NANOSECONDS));
     var pool =
         new ConnectionPool(
             to -> clock.schedule(() -> to.opened(new Model(to), 1), 100, MICROSECONDS),

@@ -16,8 +16,9 @@ class ConnectionRulesTest {
 
   private ConnectionRules rules(Duration idle) {
     var options =
-        new WebClientTransport.Options(10, Calls.TIMEOUT, idle, Duration.ofHours(1), 1024, null);
-    return new ConnectionRules("v", options, 2, () -> now);
+        new WebClientTransport.Options(
+            10, Calls.TIMEOUT, idle, Duration.ofHours(1), 1024, FixedHeaders.NONE, null);
+    return new ConnectionRules("v", () -> options, 2, () -> now);
   }
 
   private boolean retiredAfterCancel(long at) {

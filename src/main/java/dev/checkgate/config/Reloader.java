@@ -1,0 +1,126 @@
+package dev.checkgate.config;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.checkgate.tls.TlsContexts;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.core.env.ConfigurableEnvironment;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.scheduler.Schedulers;
+
+/** Reads the settings again and puts them in force, or says why not. */
+public final class Reloader implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Reloader.class);
+  private static final long POLL_MILLIS = 1000;
+  private static final int MOST_KEYS_LOGGED = 30;
+
+  /** These shape the process, and not a route. The rest of Spring's own only locate the files. */
+  private static final Pattern NEEDS_RESTART =
+      Pattern.compile(
+          "checkgate\\.(decision-log\\..*|reload-on-update)|(?!checkgate\\.|spring\\.(config|profiles)\\.).*");
+
+  private final ConfigurableEnvironment atStart;
+  private final TlsContexts tls;
+  private final Routes routes;
+  private final Counter applied;
+  private final Counter refused;
+  private final Disposable.Swap watching = Disposables.swap();
+  private EffectiveSettings inForce;
+  private volatile boolean lastRefused;
+
+  Reloader(
+      ConfigurableEnvironment atStart, TlsContexts tls, Routes routes, MeterRegistry registry) {
+    this.atStart = atStart;
+    this.tls = tls;
+    this.routes = routes;
+    this.inForce = new EffectiveSettings(routes.settings(), atStart);
+    this.applied = reloads("applied", registry);
+    this.refused = reloads("refused", registry);
+    Gauge.builder("checkgate.reload.refused", () -> lastRefused ? 1 : 0)
+        .description("1 if the last reload was refused, so that the files are not what is in force")
+        .register(registry);
+    if (routes.settings().properties().reloadOnUpdate()) {
+      watch();
+    }
+  }
+
+  private static Counter reloads(String result, MeterRegistry registry) {
+    return Counter.builder("checkgate.reloads")
+        .description("Times that the settings were read again")
+        .tag("result", result)
+        .register(registry);
+  }
+
+  private void watch() {
+    var files =
+        new UpdateWatch(
+            SettingsSources.contentOfFiles(atStart),
+            () -> SettingsSources.contentOfFiles(SettingsSources.reread(atStart)));
+    Runnable poll =
+        () -> {
+          if (files.poll()) {
+            reload();
+          }
+        };
+    watching.update(
+        Schedulers.boundedElastic()
+            .schedulePeriodically(poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS));
+  }
+
+  /** Blocks until it is done. Returns whether the settings that it read are now in force. */
+  public synchronized boolean reload() {
+    if (watching.isDisposed()) {
+      return false;
+    }
+    try {
+      List<String> changed = apply(SettingsSources.reread(atStart));
+      log.info("Reloaded the settings. Changed: {}", changed.isEmpty() ? "nothing" : some(changed));
+      lastRefused = false;
+    } catch (RuntimeException failure) {
+      FailureAnalysis mistake = new SettingsFailureAnalyzer().analyze(failure);
+      log.error(
+          "The settings were not reloaded, and the old ones stay in force. {}",
+          mistake == null
+              ? failure.toString()
+              : String.valueOf(mistake.getDescription()).replace('\n', ' '));
+      lastRefused = true;
+    }
+    (lastRefused ? refused : applied).increment();
+    return !lastRefused;
+  }
+
+  private List<String> apply(ConfigurableEnvironment environment) {
+    Settings settings = Settings.read(environment, tls);
+    var next = new EffectiveSettings(settings, environment);
+    List<String> changed = next.keysThatDifferFrom(inForce);
+    List<String> fixed = changed.stream().filter(NEEDS_RESTART.asMatchPredicate()).toList();
+    if (!fixed.isEmpty()) {
+      throw new StartupException("Changing " + some(fixed) + " needs a restart.");
+    }
+    if (!changed.isEmpty()) {
+      routes.replace(settings);
+    }
+    inForce = next;
+    return changed;
+  }
+
+  private static String some(List<String> keys) {
+    int more = keys.size() - MOST_KEYS_LOGGED;
+    return more <= 0
+        ? String.join(", ", keys)
+        : some(keys.subList(0, MOST_KEYS_LOGGED)) + " and " + more + " more";
+  }
+
+  @Override
+  public synchronized void close() {
+    watching.dispose();
+  }
+}
