@@ -84,9 +84,11 @@ final class FairShares<A extends FairShares.Account> {
     account.used += cost;
   }
 
-  /** How much of the allowance a caller has used, from 0 to 1. */
-  double lead(A account, double usualCost) {
-    return Math.max(0, Math.min(1, (account.used - floor) / (ALLOWANCE * usualCost)));
+  /** How much of the allowance a caller has used, from 0 to 1, where each check costs 1. */
+  double lead(String caller) {
+    A account = open(caller);
+    close(account);
+    return Math.max(0, Math.min(1, (account.used - floor) / ALLOWANCE));
   }
 
   int size() {

@@ -47,7 +47,7 @@ public final class Precedence {
     String caller = standing.caller();
     return caller == null
         ? byPriority
-        : byPriority + CALLER_SPAN * (1 - lead(standing.priority(), caller, false));
+        : byPriority + CALLER_SPAN * (1 - lead(standing.priority(), caller));
   }
 
   /** From 0 for a check that none can be ahead of, to 1 for one that none can be behind. */
@@ -59,18 +59,22 @@ public final class Precedence {
   void admitted(Standing standing) {
     String caller = standing.caller();
     if (caller != null) {
-      lead(standing.priority(), caller, true);
+      charge(standing.priority(), caller);
     }
   }
 
-  private synchronized double lead(Priority priority, String caller, boolean charge) {
-    var inClass =
-        shares.computeIfAbsent(priority, absent -> new FairShares<>(FairShares.Account::new));
+  private synchronized double lead(Priority priority, String caller) {
+    return sharesOf(priority).lead(caller);
+  }
+
+  private synchronized void charge(Priority priority, String caller) {
+    var inClass = sharesOf(priority);
     FairShares.Account account = inClass.open(caller);
-    if (charge) {
-      inClass.charge(account, 1, 1);
-    }
+    inClass.charge(account, 1, 1);
     inClass.close(account);
-    return inClass.lead(account, 1);
+  }
+
+  private FairShares<FairShares.Account> sharesOf(Priority priority) {
+    return shares.computeIfAbsent(priority, absent -> new FairShares<>(FairShares.Account::new));
   }
 }

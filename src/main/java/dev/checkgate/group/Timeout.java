@@ -66,14 +66,16 @@ public final class Timeout implements Sender {
     boolean saysTimedOut = outcome.health() == Health.TIMED_OUT;
     boolean brokeOff =
         outcome instanceof Outcome.Refused refusal && refusal.cause() == Cause.BROKEN_ANSWER;
-    if ((saysTimedOut || brokeOff) && attempt.remaining() < TIMER_SLACK_NANOS) {
-      return causeOfTimeout(attempt).refusal();
+    if (!saysTimedOut && !brokeOff) {
+      return outcome;
     }
-    return saysTimedOut && outcome instanceof Outcome.Answered answer
-        ? new Outcome.Answered(
-            answer.response(),
-            causeOfTimeout(attempt) == Cause.NO_ANSWER ? Health.TIMED_OUT : Health.UNKNOWN,
-            answer.source())
+    Cause cause = causeOfTimeout(attempt);
+    if (attempt.remaining() < TIMER_SLACK_NANOS) {
+      return cause.refusal();
+    }
+    // Its own word that time ran out counts against it no more than our timeout would.
+    return cause != Cause.NO_ANSWER && outcome instanceof Outcome.Answered answer
+        ? new Outcome.Answered(answer.response(), Health.UNKNOWN, answer.source())
         : outcome;
   }
 
