@@ -23,10 +23,12 @@ final class Baseline {
   private static final double FIRST_MISSES = 0.5;
 
   // A short queue adds a share to a call's time, if a share of the slowest answers' spare time
-  // covers it. If they have none, it still adds a little.
+  // covers it. If they have none, it still adds a share of the latency or of its spread, in which
+  // a shorter queue would not show.
   private static final double SHORT_QUEUE = 0.26;
   private static final double SHARE_OF_SPARE = 0.34;
   private static final double LEAST_QUEUE = 0.033;
+  private static final double LEAST_OF_SPREAD = 0.12;
 
   // Harm takes so many calls at a time. It is a share more rejections by so many standard errors,
   // or misses behind so many affordable queues.
@@ -101,7 +103,8 @@ final class Baseline {
   }
 
   double affordableQueue(double budget) {
-    return Math.max(LEAST_QUEUE * usual.latency(), SHARE_OF_SPARE * (budget - usual.tail()));
+    double least = Math.max(LEAST_QUEUE * usual.latency(), LEAST_OF_SPREAD * usual.spread());
+    return Math.max(least, SHARE_OF_SPARE * (budget - usual.tail()));
   }
 
   double probeShare(double budget) {
