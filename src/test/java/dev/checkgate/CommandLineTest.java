@@ -43,6 +43,7 @@ class CommandLineTest {
         Files.writeString(folder.resolve("a.yml"), "checkgate:\n  sla: 1s\n  url: hunter2: x\n");
     assertRefused("checkgate.validator.urls is not set");
     assertRefused("--checkgate.sla is not of the form", "--checkgate.sla", "1s");
+    assertRefused("Argument 2 is not", "--checkgate.validator.headers.A=Bearer", "hunter2");
     assertRefused("a.yml", "--spring.config.import=" + broken);
     assertRefused("line 3", "--spring.config.import=" + broken);
     try (var taken = new StubValidator()) {

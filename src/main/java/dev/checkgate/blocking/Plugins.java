@@ -19,6 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.ThrowingFunction;
 
 /** The blocking checks in an operator's jars, run in turn until one answers. */
 public final class Plugins implements BlockingCheck, AutoCloseable {
@@ -73,21 +74,35 @@ public final class Plugins implements BlockingCheck, AutoCloseable {
     }
   }
 
-  private static URLClassLoader loaderOf(List<Path> places) {
-    List<URL> urls = new ArrayList<>();
+  /** Equal for as long as the places hold the same jars, unchanged. */
+  public static List<?> versionOf(List<Path> places) {
+    return jarsIn(places).stream()
+        .map(Path::toFile)
+        .map(jar -> List.of(jar, jar.length(), jar.lastModified()))
+        .toList();
+  }
+
+  private static List<Path> jarsIn(List<Path> places) {
+    List<Path> jars = new ArrayList<>();
     for (Path place : places) {
       if (!Files.exists(place)) {
         throw new IllegalArgumentException(place + " does not exist");
       }
       try (Stream<Path> files = Files.walk(place, 1, FileVisitOption.FOLLOW_LINKS)) {
-        for (Path jar : files.filter(file -> file.toString().endsWith(".jar")).sorted().toList()) {
-          urls.add(jar.toUri().toURL());
-        }
+        files.filter(file -> file.toString().endsWith(".jar")).sorted().forEach(jars::add);
       } catch (IOException unreadable) {
         throw new IllegalArgumentException(place + " cannot be read: " + unreadable, unreadable);
       }
     }
-    return new URLClassLoader(urls.toArray(URL[]::new), BlockingCheck.class.getClassLoader());
+    return jars;
+  }
+
+  private static URLClassLoader loaderOf(List<Path> places) {
+    URL[] urls =
+        jarsIn(places).stream()
+            .map(ThrowingFunction.of((Path jar) -> jar.toUri().toURL()))
+            .toArray(URL[]::new);
+    return new URLClassLoader(urls, BlockingCheck.class.getClassLoader());
   }
 
   @Override

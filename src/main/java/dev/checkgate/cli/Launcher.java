@@ -50,8 +50,10 @@ final class Launcher {
     for (String flag : flags) {
       // Spring would pass over these in silence.
       if (!flag.matches("(?s)--([^=]+\\.[^=]+|LISTEN_ADDR|BACKEND_NAME)=.*")) {
-        throw new StartupException(
-            flag.split("=", 2)[0] + " is not of the form --checkgate.some.key=value.");
+        // Anything but a flag may be the rest of a secret that lacked its quotes.
+        String name =
+            flag.startsWith("--") ? flag.split("=", 2)[0] : "Argument " + (flags.indexOf(flag) + 1);
+        throw new StartupException(name + " is not of the form --checkgate.some.key=value.");
       }
     }
     // An exchange that fails after its timeout has nobody left to tell.

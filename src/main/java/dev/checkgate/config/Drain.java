@@ -4,7 +4,6 @@ import dev.checkgate.server.CheckHandler;
 import dev.checkgate.server.Readiness;
 import dev.checkgate.server.TrafficServer;
 import java.time.Duration;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
@@ -18,15 +17,14 @@ final class Drain implements SmartLifecycle {
   /** Time for a request that was already on the wire when the port closed to arrive. */
   private static final Duration IN_TRANSIT = Duration.ofMillis(200);
 
-  private final Supplier<Settings> inForce;
+  private final Routes routes;
   private final TrafficServer server;
   private final CheckHandler handler;
   private final Readiness readiness;
   private volatile boolean running;
 
-  Drain(
-      Supplier<Settings> inForce, TrafficServer server, CheckHandler handler, Readiness readiness) {
-    this.inForce = inForce;
+  Drain(Routes routes, TrafficServer server, CheckHandler handler, Readiness readiness) {
+    this.routes = routes;
     this.server = server;
     this.handler = handler;
     this.readiness = readiness;
@@ -39,8 +37,7 @@ final class Drain implements SmartLifecycle {
 
   @Override
   public void stop() {
-    Settings settings = inForce.get();
-    CheckgateProperties properties = settings.properties();
+    CheckgateProperties properties = routes.settings().properties();
     readiness.enter(Readiness.Phase.DRAINING);
     log.info("Draining for {} ms", properties.drain().toMillis());
     Mono.delay(properties.drain()).block();
@@ -48,7 +45,7 @@ final class Drain implements SmartLifecycle {
 
     Flux.interval(IN_TRANSIT, Duration.ofMillis(20))
         .takeUntil(tick -> handler.openExchanges() == 0)
-        .take(settings.longestExchange())
+        .take(routes.longestExchange())
         .blockLast();
     running = false;
     log.info("Stopped");

@@ -1,12 +1,18 @@
 package dev.checkgate.config;
 
+import dev.checkgate.transport.FixedHeaders;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertySource;
 
 /** Settings of the form {@code headers.NAME}. Their values may be credentials. */
 final class HeaderSettings {
@@ -21,6 +27,11 @@ final class HeaderSettings {
               + "|upgrade|http2-settings|expect|x-timeout-ms|grpc-timeout"
               + "|x-envoy-expected-rq-timeout-ms|traceparent");
 
+  private static final Pattern KEY =
+      Pattern.compile("(?is)((?:checkgate[._].*?validator|management[._].*?otlp)[._]headers)(.*)");
+  private static final Pattern LIST_ENTRY = Pattern.compile("\\[\\d+]");
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[^{}]*}");
+
   private HeaderSettings() {}
 
   static boolean isSection(String key) {
@@ -32,11 +43,36 @@ final class HeaderSettings {
    * source that takes precedence first.
    */
   static Map<String, String> tidy(Map<String, String> given) {
-    Map<String, String> headers = new TreeMap<>();
+    Map<String, String> headers = new TreeMap<>(Comparator.comparing(FixedHeaders::canonical));
     given.forEach(
         (name, value) ->
             headers.putIfAbsent(name.toLowerCase(Locale.ROOT).replace('.', '-'), value.strip()));
     return headers;
+  }
+
+  /** The mistakes that binding hides, after which a caller's own header would pass. */
+  static List<String> problemsAsWritten(ConfigurableEnvironment environment) {
+    List<String> problems = new ArrayList<>();
+    for (PropertySource<?> source : environment.getPropertySources()) {
+      if (source instanceof EnumerablePropertySource<?> listed) {
+        for (String key : listed.getPropertyNames()) {
+          Matcher header = KEY.matcher(key);
+          if (header.matches()) {
+            String value = String.valueOf(source.getProperty(key));
+            if (header.group(2).isEmpty() ? !value.isEmpty() : LIST_ENTRY.matcher(key).find()) {
+              problems.add(
+                  header.group(1) + " must have one 'NAME: value' for each header, and no list.");
+            } else if (PLACEHOLDER
+                .matcher(value)
+                .results()
+                .anyMatch(each -> environment.resolvePlaceholders(each.group()).isBlank())) {
+              problems.add(key + " refers to a variable or a file that is empty.");
+            }
+          }
+        }
+      }
+    }
+    return problems.stream().distinct().toList();
   }
 
   /** One sentence for each mistake. None quotes a value. */

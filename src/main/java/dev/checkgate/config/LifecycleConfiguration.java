@@ -33,6 +33,6 @@ public class LifecycleConfiguration {
 
   @Bean
   Drain drain(Routes routes, TrafficServer server, CheckHandler handler, Readiness readiness) {
-    return new Drain(routes::settings, server, handler, readiness);
+    return new Drain(routes, server, handler, readiness);
   }
 }

@@ -33,6 +33,7 @@ public final class Reloader implements AutoCloseable {
   private final Counter applied;
   private final Counter refused;
   private final Disposable.Swap watching = Disposables.swap();
+  private final UpdateWatch files;
   private EffectiveSettings inForce;
   private volatile boolean lastRefused;
 
@@ -47,8 +48,14 @@ public final class Reloader implements AutoCloseable {
     Gauge.builder("checkgate.reload.refused", () -> lastRefused ? 1 : 0)
         .description("1 if the last reload was refused, so that the files are not what is in force")
         .register(registry);
+    this.files =
+        new UpdateWatch(
+            SettingsSources.contentOfFiles(atStart),
+            () -> SettingsSources.contentOfFiles(SettingsSources.reread(atStart)));
     if (routes.settings().properties().reloadOnUpdate()) {
-      watch();
+      watching.update(
+          Schedulers.boundedElastic()
+              .schedulePeriodically(this::poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS));
     }
   }
 
@@ -59,20 +66,10 @@ public final class Reloader implements AutoCloseable {
         .register(registry);
   }
 
-  private void watch() {
-    var files =
-        new UpdateWatch(
-            SettingsSources.contentOfFiles(atStart),
-            () -> SettingsSources.contentOfFiles(SettingsSources.reread(atStart)));
-    Runnable poll =
-        () -> {
-          if (files.poll()) {
-            reload();
-          }
-        };
-    watching.update(
-        Schedulers.boundedElastic()
-            .schedulePeriodically(poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS));
+  private synchronized void poll() {
+    if (files.poll()) {
+      reload();
+    }
   }
 
   /** Blocks until it is done. Returns whether the settings that it read are now in force. */
@@ -81,7 +78,7 @@ public final class Reloader implements AutoCloseable {
       return false;
     }
     try {
-      List<String> changed = apply(SettingsSources.reread(atStart));
+      List<String> changed = apply(reread());
       log.info("Reloaded the settings. Changed: {}", changed.isEmpty() ? "nothing" : some(changed));
       lastRefused = false;
     } catch (RuntimeException failure) {
@@ -97,6 +94,17 @@ public final class Reloader implements AutoCloseable {
     return !lastRefused;
   }
 
+  private ConfigurableEnvironment reread() {
+    try {
+      ConfigurableEnvironment environment = SettingsSources.reread(atStart);
+      files.noteRead(SettingsSources.contentOfFiles(environment));
+      return environment;
+    } catch (RuntimeException unreadable) {
+      files.noteUnreadable(unreadable);
+      throw unreadable;
+    }
+  }
+
   private List<String> apply(ConfigurableEnvironment environment) {
     Settings settings = Settings.read(environment, tls);
     var next = new EffectiveSettings(settings, environment);
@@ -105,9 +113,8 @@ public final class Reloader implements AutoCloseable {
     if (!fixed.isEmpty()) {
       throw new StartupException("Changing " + some(fixed) + " needs a restart.");
     }
-    if (!changed.isEmpty()) {
-      routes.replace(settings);
-    }
+    // Even if no key has changed, because a plug-in's jar may have.
+    routes.replace(settings);
     inForce = next;
     return changed;
   }

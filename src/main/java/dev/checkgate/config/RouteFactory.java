@@ -53,10 +53,14 @@ record RouteFactory(
   /**
    * A route whose parts all exist, and that has not yet changed anything in use.
    *
+   * @param allNew whether it has validators, and none of them was in use before
    * @param activate gives the parts their new settings, and cannot fail
    */
   record Prepared(
-      RouteSettings settings, List<Validator> validators, Supplier<RouteMetrics> activate) {}
+      RouteSettings settings,
+      List<Validator> validators,
+      boolean allNew,
+      Supplier<RouteMetrics> activate) {}
 
   /** Does all that can fail. */
   Prepared prepare(Settings shared, RouteSettings settings, Parts parts) {
@@ -86,6 +90,7 @@ record RouteFactory(
     return new Prepared(
         settings,
         List.copyOf(validators.keySet()),
+        !anyStays,
         () -> {
           validators.forEach(Validator::setOptions);
           group.permits().reconfigure(limit(settings), longestHold(settings));
@@ -211,7 +216,9 @@ record RouteFactory(
     try {
       Plugins plugins =
           parts.takeOverOrMake(
-              Plugins.class, List.of(settings.name(), jars), () -> new Plugins(jars));
+              Plugins.class,
+              List.of(settings.name(), Plugins.versionOf(jars)),
+              () -> new Plugins(jars));
       int threads = settings.properties().blockingThreads();
       return parts.takeOverOrMake(
           BlockingRunner.class,

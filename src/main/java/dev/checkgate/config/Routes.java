@@ -12,7 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -34,13 +34,14 @@ final class Routes implements AutoCloseable {
 
   private Parts parts = new Parts();
 
+  private long earlierExchangesEndBy = System.nanoTime();
   private volatile InForce inForce;
 
   Routes(Settings settings, RouteFactory factory, RouteMeters meters, Scheduler timer) {
     this.factory = factory;
     this.meters = meters;
     this.timer = timer;
-    this.inForce = build(settings, Set.of());
+    this.inForce = build(settings, route -> {});
   }
 
   Settings settings() {
@@ -73,8 +74,9 @@ final class Routes implements AutoCloseable {
    */
   synchronized void replace(Settings next) {
     Parts before = parts;
-    Duration longestExchange = settings().longestExchange();
-    inForce = build(next, routesWithAnAddress());
+    Duration longestExchange = longestExchange();
+    inForce = build(next, Routes::requireAnAddress);
+    earlierExchangesEndBy = System.nanoTime() + longestExchange.toNanos();
     Parts replaced = before.without(parts);
     retiring.add(replaced);
     Mono.delay(longestExchange, timer)
@@ -82,15 +84,14 @@ final class Routes implements AutoCloseable {
         .subscribe(over -> release(replaced));
   }
 
-  private Set<String> routesWithAnAddress() {
-    return inForce.routes().stream()
-        .filter(
-            each -> each.group().members().stream().anyMatch(member -> !member.address().isEmpty()))
-        .map(each -> each.route().name())
-        .collect(Collectors.toSet());
+  /** How long an exchange may still take, under these settings or any earlier ones. */
+  synchronized Duration longestExchange() {
+    return Duration.ofNanos(
+        Math.max(
+            settings().longestExchange().toNanos(), earlierExchangesEndBy - System.nanoTime()));
   }
 
-  private InForce build(Settings settings, Set<String> working) {
+  private InForce build(Settings settings, Consumer<RouteFactory.Prepared> vet) {
     Parts next = parts.successor();
     List<RouteFactory.Prepared> prepared = new ArrayList<>();
     try {
@@ -100,9 +101,7 @@ final class Routes implements AutoCloseable {
           .concatMap(Validator::firstLookUp)
           .take(FIRST_LOOK_UP)
           .blockLast();
-      prepared.stream()
-          .filter(route -> working.contains(route.settings().name()))
-          .forEach(Routes::requireAnAddress);
+      prepared.forEach(vet);
     } catch (RuntimeException failure) {
       next.without(parts).close();
       throw failure;
@@ -114,11 +113,10 @@ final class Routes implements AutoCloseable {
         settings, routes, new RouteTable(routes.stream().map(RouteMetrics::route).toList()));
   }
 
-  /** A mistyped host must not take a working route's checks away. */
+  /** A mistyped host must not take over checks that are being answered. */
   private static void requireAnAddress(RouteFactory.Prepared route) {
-    List<Validator> validators = route.validators();
-    if (!validators.isEmpty()
-        && validators.stream().noneMatch(each -> each.discovery().isResolved())) {
+    if (route.allNew()
+        && route.validators().stream().noneMatch(each -> each.discovery().isResolved())) {
       throw new StartupException(
           route.settings().key("validator.urls") + " has no host that resolves.");
     }

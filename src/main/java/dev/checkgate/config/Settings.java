@@ -46,6 +46,7 @@ public record Settings(
       }
       problems.addAll(SettingsRules.problems(properties, routes));
       problems.addAll(tracing.problems());
+      problems.addAll(HeaderSettings.problemsAsWritten(environment));
       Ports ports = Ports.read(environment);
       Map<String, Classifier> classifiers = new HashMap<>();
       routes.forEach(

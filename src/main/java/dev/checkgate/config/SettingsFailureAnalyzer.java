@@ -9,6 +9,7 @@ import org.springframework.boot.diagnostics.FailureAnalyzer;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
+import org.springframework.util.PlaceholderResolutionException;
 import org.springframework.util.StringUtils;
 
 /**
@@ -43,6 +44,11 @@ public final class SettingsFailureAnalyzer implements FailureAnalyzer {
   }
 
   private static String describeValue(BindException unreadable) {
+    // Its message quotes the value.
+    if (NestedExceptionUtils.getMostSpecificCause(unreadable)
+        instanceof PlaceholderResolutionException) {
+      return unreadable.getName() + " has a placeholder that refers to itself.";
+    }
     Class<?> type = unreadable.getTarget().getType().toClass();
     String wanted =
         switch (StringUtils.uncapitalize(type.getSimpleName())) {

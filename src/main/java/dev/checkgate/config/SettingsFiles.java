@@ -13,7 +13,11 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.io.Resource;
+import org.yaml.snakeyaml.constructor.DuplicateKeyException;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.parser.ParserException;
+import org.yaml.snakeyaml.scanner.ScannerException;
 
 /** Spring Boot's loaders for settings files, each with one change. They keep Boot's precedence. */
 public final class SettingsFiles {
@@ -40,10 +44,26 @@ public final class SettingsFiles {
     public List<PropertySource<?>> load(String name, Resource file) throws IOException {
       try {
         return super.load(name, file);
+      } catch (DuplicateKeyException | ScannerException | ParserException malformed) {
+        throw unreadable(file, malformed);
+      } catch (MarkedYAMLException aliasOrTag) {
+        throw needsQuotes(file, " in line " + (aliasOrTag.getProblemMark().getLine() + 1));
       } catch (YAMLException malformed) {
         throw unreadable(file, malformed);
+      } catch (IllegalArgumentException notOfItsTag) {
+        throw needsQuotes(file, "");
       }
     }
+  }
+
+  /** The library's own message would quote the value, which may be a key. */
+  private static StartupException needsQuotes(Resource file, String where) {
+    return new StartupException(
+        "Cannot read "
+            + file.getDescription()
+            + ": a value"
+            + where
+            + " starts with *, & or !. Put it in quotes.");
   }
 
   private static StartupException unreadable(Resource file, RuntimeException malformed) {

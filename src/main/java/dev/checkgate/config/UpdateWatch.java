@@ -17,6 +17,16 @@ final class UpdateWatch {
     this.lastSeen = atStart;
   }
 
+  /** Notes what a reload has read, which the files may already no longer say. */
+  void noteRead(Object content) {
+    reported = content;
+  }
+
+  /** Notes that a reload could not read the files. */
+  void noteUnreadable(RuntimeException failure) {
+    reported = failure.toString();
+  }
+
   /** True once for each change, when it is seen a second time: a file may be half written. */
   boolean poll() {
     Object seen;

@@ -4,7 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
@@ -16,6 +18,8 @@ public final class FleetQuotas implements AutoCloseable {
   /** A quota queues only its tick and one answer, so this is ample for thousands. */
   private static final int MOST_TASKS = 100_000;
 
+  private static final Duration FIRST_TICK = Duration.ofSeconds(5);
+
   /** Not an event loop: opening a connection reads files. */
   private final Scheduler thread =
       Schedulers.newBoundedElastic(1, MOST_TASKS, "boundedElastic-quota", 60, true);
@@ -23,7 +27,7 @@ public final class FleetQuotas implements AutoCloseable {
   private @Nullable RedisClient client;
 
   /**
-   * Starts a quota at once, whether or not Redis is there.
+   * Starts a quota, whether or not Redis is there. It blocks for a moment.
    *
    * @throws IllegalArgumentException if the URL is malformed; the message does not quote it
    */
@@ -43,6 +47,8 @@ public final class FleetQuotas implements AutoCloseable {
             new RedisBucket(client, address, key, perSecond, burst),
             thread);
     refiller.start();
+    // The first tick loads Redis's client, and no other can refill the bucket until it is done.
+    Mono.just(refiller).subscribeOn(thread).take(FIRST_TICK).block();
     return refiller;
   }
 

@@ -53,7 +53,9 @@ public final class Tracing implements CheckListener, AutoCloseable {
 
         @Override
         public @Nullable String get(@Nullable HttpHeaders headers, String name) {
-          return headers == null ? null : headers.get(name);
+          return headers == null || !headers.contains(name)
+              ? null
+              : String.join(",", headers.getAll(name));
         }
       };
 

@@ -21,9 +21,9 @@ public final class FixedHeaders {
     this.names = values.keySet().stream().map(FixedHeaders::canonical).collect(Collectors.toSet());
   }
 
-  /** To CGI, WSGI and Rack servers, X_Api_Key and X-Api-Key are one header. */
+  /** To CGI, WSGI and PHP servers, X_Api_Key or X.Api.Key is the same as X-Api-Key. */
   public static String canonical(String name) {
-    return name.toLowerCase(Locale.ROOT).replace('_', '-');
+    return name.toLowerCase(Locale.ROOT).replace('_', '-').replace('.', '-');
   }
 
   /** Sets them, in place of any that a validator could take for one of them. */

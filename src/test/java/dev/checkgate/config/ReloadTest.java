@@ -12,7 +12,9 @@ import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.ThrowingCheck;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.lang.ref.WeakReference;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -195,6 +197,31 @@ class ReloadTest {
       assertThat(gateway.reload("validator.urls=http://" + "x".repeat(64) + "/")).isFalse();
       assertThat(log.lines).anyMatch(line -> line.contains("has no host that resolves"));
       assertThat(gateway.post("{}").statusCode()).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void aPlugInIsLoadedAnewOnlyWhenItsJarsChange(@TempDir Path folder) throws Exception {
+    Path jar = ThrowingCheck.jarIn(folder);
+    String jars = "blocking.jars=" + folder;
+    try (var gateway = new TestGateway(jars)) {
+      gateway.reload(jars, "sla=62s");
+      assertThat(log.lines).filteredOn(line -> line.contains("is loaded")).hasSize(1);
+      Path renamed = Files.move(jar, folder.resolve("next.jar"));
+      gateway.reload(jars, "sla=62s");
+      assertThat(log.lines).filteredOn(line -> line.contains("is loaded")).hasSize(2);
+      Files.delete(renamed);
+      assertThat(gateway.reload(jars, "sla=62s")).isFalse();
+    }
+  }
+
+  @Test
+  void checksOfSettingsBeforeTheLastAreStillWaitedFor() {
+    try (var gateway = new TestGateway(urls("http", first), "sla=1h")) {
+      gateway.reload(urls("http", first), "sla=61s");
+      gateway.reload(urls("http", second), "sla=62s");
+      assertThat(gateway.bean(Routes.class).longestExchange())
+          .isGreaterThan(Duration.ofMinutes(50));
     }
   }
 

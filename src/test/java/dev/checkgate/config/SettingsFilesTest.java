@@ -13,6 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcessor;
 import org.springframework.core.env.AbstractEnvironment;
@@ -71,6 +72,30 @@ class SettingsFilesTest {
     assertThatThrownBy(() -> read("application.yml", text.getBytes(UTF_8)))
         .hasMessage(
             "bulkhead.max-concurrent is not a setting. Did you mean checkgate.bulkhead.max-concurrent?");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {Key: *hunter2}                  | in line 4 starts with
+          {Key: !hunter2 x}                | in line 4 starts with
+          {Key: !!int hunter2}             | Put it in quotes
+          ["Key: hunter2"]                 | no list
+          [{name: Key, value: hunter2}]    | no list
+          {Key: [hunter2]}                 | no list
+          Key:hunter2                      | checkgate.validator.headers
+          {Key: "hunter2 ${blank}"}        | that is empty
+          {a: "hunter2 ${circle}"}         | refers to itself
+          """)
+  void aSlipInTheHeadersIsRefusedAndNotQuoted(String headers, String cause) {
+    String text =
+        "checkgate:\n  validator:\n    urls: http://v/\n    headers: %s\nblank: ' '\ncircle: ${circle}"
+            .formatted(headers);
+    assertThatThrownBy(() -> read("application.yml", text.getBytes(UTF_8)))
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("hunter2");
   }
 
   @Test

@@ -69,6 +69,13 @@ class UpdateWatchTest {
   }
 
   @Test
+  void anEditThatASignalAppliedAndThatWasUndoneAtOnceCounts() throws Exception {
+    UpdateWatch watch = watching("file:" + Files.writeString(folder.resolve("gate.yml"), "a: 1"));
+    watch.noteRead(List.of(Map.of("a", "2")));
+    assertThat(threePolls(watch)).containsOnlyOnce(true);
+  }
+
+  @Test
   void aFileThatAppearsBreaksAndIsMendedCountsOnceEachTime() throws Exception {
     Path file = folder.resolve("gate.yml");
     UpdateWatch watch = watching("optional:file:" + file);

@@ -24,7 +24,9 @@ class ValidatorHeadersTest {
   void noSpellingOfTheCallersReachesTheValidator(String scheme) throws Exception {
     try (var gateway =
         new TestGateway("validator.urls=" + validator.url(scheme), KEY, "response=envelope")) {
-      var answer = gateway.postAsync("{}", "X-API-KEY", "a", "x-api-key", "b", "X_Api-Key", "c");
+      var answer =
+          gateway.postAsync(
+              "{}", "X-API-KEY", "a", "x-api-key", "b", "X_Api-Key", "c", "X.Api.Key", "d");
       var call = validator.next();
       call.echo();
       assertThat(call.headers.entries())

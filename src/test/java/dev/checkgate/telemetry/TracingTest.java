@@ -88,7 +88,15 @@ class TracingTest {
     try (var gateway = gateway(0, "validator.idempotent=true", "validator.headers.Key=s3cret")) {
       var answer =
           gateway.postAsync(
-              "s3cret", "traceparent", SAMPLED, "tracestate", "a=b", "Authorization", "s3cret");
+              "s3cret",
+              "traceparent",
+              SAMPLED,
+              "tracestate",
+              "a=b",
+              "tracestate",
+              "c=d",
+              "Authorization",
+              "s3cret");
       var broken = validator.next();
       broken.hangUp();
       var resent = validator.next();
@@ -108,7 +116,7 @@ class TracingTest {
               spans.subList(0, 2).stream()
                   .map(span -> SAMPLED.replace(PARENT, hex(span.getSpanId())))
                   .toList());
-      assertThat(resent.headers.getAll("tracestate")).containsExactly("a=b");
+      assertThat(resent.headers.getAll("tracestate")).containsExactly("a=b,c=d");
       assertThat(spans)
           .map(span -> span.getStatus().getCode())
           .containsExactly(
