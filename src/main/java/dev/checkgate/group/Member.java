@@ -1,6 +1,8 @@
 package dev.checkgate.group;
 
+import dev.checkgate.check.Health;
 import dev.checkgate.check.Transport;
+import java.util.Map;
 
 /** One validator of a group: one address of one URL. */
 public final class Member {
@@ -46,6 +48,11 @@ public final class Member {
   /** A moving average over answers and timeouts; zero before the first. */
   public long latencyNanos() {
     return stats.latencyNanos();
+  }
+
+  /** How many calls have ended so far, by what they said of it. All are read at one moment. */
+  public Map<Health, Long> calls() {
+    return stats.ended();
   }
 
   boolean isDoingWell() {

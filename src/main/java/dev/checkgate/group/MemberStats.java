@@ -3,6 +3,8 @@ package dev.checkgate.group;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.checkgate.check.Health;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -26,6 +28,9 @@ final class MemberStats {
   private static final double ROOM = 0.93;
 
   private final AtomicInteger outstanding = new AtomicInteger();
+
+  /** Only reports read it. */
+  private final Map<Health, Long> ended = new EnumMap<>(Health.class);
 
   // Answers and timeouts.
   private volatile double latency;
@@ -57,6 +62,10 @@ final class MemberStats {
 
   long latencyNanos() {
     return (long) latency;
+  }
+
+  synchronized Map<Health, Long> ended() {
+    return new EnumMap<>(ended);
   }
 
   boolean isSucceeding() {
@@ -113,6 +122,7 @@ final class MemberStats {
   /** Ends a call that was sent at the given time, as one of so many outstanding. */
   synchronized void end(Health health, long startedAt, int among, long now) {
     outstanding.decrementAndGet();
+    ended.merge(health, 1L, Long::sum);
     if (health == Health.UNKNOWN || startedAt < recoveredAt) {
       return;
     }
