@@ -37,8 +37,9 @@ class ArchitectureTest {
     "route, check protocol admission blocking group",
     "server, check io protocol route",
     "telemetry, check io limit protocol admission blocking group quota route server",
+    "status, check admission group server telemetry",
     "tools, check io tls protocol",
-    "config, check io tls quota limit protocol admission blocking transport group route server telemetry",
+    "config, check io tls quota limit protocol admission blocking transport group route server telemetry status",
     "cli, config server telemetry tools",
   })
   void packagesPointOneWay(String from, String allowed) {
@@ -59,7 +60,7 @@ class ArchitectureTest {
   void theTimelineIsReadOnlyForReports() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("..check", "..server", "..telemetry")
+        .resideOutsideOfPackages("..check", "..server", "..telemetry", "..status")
         .and()
         .doNotHaveSimpleName("Envelope")
         .should()

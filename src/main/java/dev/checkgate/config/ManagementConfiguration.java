@@ -1,39 +1,85 @@
 package dev.checkgate.config;
 
-import dev.checkgate.telemetry.HeaviestCallers;
+import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.group.Group;
+import dev.checkgate.route.Route;
+import dev.checkgate.server.Readiness;
+import dev.checkgate.server.TrafficServer;
+import dev.checkgate.status.Instance;
+import dev.checkgate.status.Sampler;
+import dev.checkgate.status.Status;
+import dev.checkgate.status.StatusPage;
+import dev.checkgate.status.Tallies;
+import dev.checkgate.status.WatchedRoute;
 import dev.checkgate.telemetry.ManagementRoutes;
 import dev.checkgate.telemetry.ManagementServer;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.web.reactive.function.server.RouterFunction;
-import org.springframework.web.reactive.function.server.ServerResponse;
 
-/** The management port, and what it serves. */
+/** The management port, and what it serves. With the port off, all these beans are null. */
 @Configuration(proxyBeanMethods = false)
 class ManagementConfiguration {
   @Bean
-  HeaviestCallers heaviestCallers() {
-    return new HeaviestCallers(System::nanoTime);
+  @Nullable Tallies tallies(Settings settings) {
+    return settings.ports().management() == null ? null : new Tallies();
   }
 
   @Bean
-  RouterFunction<ServerResponse> managementRoutes(
-      PrometheusMeterRegistry registry, List<MeterBinder> binders, HeaviestCallers callers) {
-    binders.forEach(binder -> binder.bindTo(registry));
-    return ManagementRoutes.of(registry, callers);
+  @Nullable Sampler sampler(
+      @Nullable Tallies tallies,
+      Settings settings,
+      Routes routes,
+      Readiness readiness,
+      TrafficServer server,
+      MemoryBudget memory) {
+    if (tallies == null) {
+      return null;
+    }
+    var status = new Status(tallies, System::nanoTime);
+    return new Sampler(
+        status,
+        () ->
+            status.sample(
+                Instance.read(settings.name(), readiness, server, memory), watched(routes)));
   }
 
   @Bean
   @Nullable ManagementServer managementServer(
-      Settings settings, RouterFunction<ServerResponse> routes) {
+      Settings settings,
+      PrometheusMeterRegistry registry,
+      List<MeterBinder> binders,
+      @Nullable Sampler sampler) {
+    binders.forEach(binder -> binder.bindTo(registry));
     InetSocketAddress address = settings.ports().management();
-    return address == null
-        ? null
-        : Ports.listen("management.server.port", () -> new ManagementServer(address, routes));
+    if (address == null || sampler == null) {
+      return null;
+    }
+    var routes = ManagementRoutes.metrics(registry).and(StatusPage.routes(sampler.status()));
+    return Ports.listen("management.server.port", () -> new ManagementServer(address, routes));
+  }
+
+  private static List<WatchedRoute> watched(Routes routes) {
+    Map<String, Group> groups = routes.groups();
+    List<WatchedRoute> watched = new ArrayList<>();
+    for (Route route : routes.list()) {
+      Group group = groups.get(route.name());
+      if (group != null) { // The routes can change between the two calls.
+        watched.add(
+            new WatchedRoute(
+                route.name(),
+                route.methods() + " " + route.path(),
+                route.sla(),
+                route.classifier().hasPriorities(),
+                group));
+      }
+    }
+    return watched;
   }
 }

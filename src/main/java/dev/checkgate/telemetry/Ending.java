@@ -31,7 +31,7 @@ public enum Ending {
   }
 
   /** Null unless the gateway refused the check, whether or not the fallback stood in. */
-  static @Nullable Cause causeOf(@Nullable Outcome outcome) {
+  public static @Nullable Cause causeOf(@Nullable Outcome outcome) {
     if (outcome instanceof Outcome.Refused refusal) {
       return refusal.cause();
     }
@@ -39,14 +39,14 @@ public enum Ending {
   }
 
   /** Whether the caller got a healthy answer of the validator's own within the SLA. */
-  static boolean isOnTime(Call call, @Nullable Outcome outcome) {
+  public static boolean isOnTime(Call call, @Nullable Outcome outcome) {
     return outcome != null
         && outcome.health() == Health.HEALTHY
         && call.deadline().elapsed() <= call.deadline().slaNanos();
   }
 
   /** The reason that goes with a validator's own answer. */
-  static String reasonFor(Health health) {
+  public static String reasonFor(Health health) {
     return switch (health) {
       case HEALTHY -> NO_REASON;
       case OVERLOADED -> "validator-busy";

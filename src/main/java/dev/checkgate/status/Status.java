@@ -1,0 +1,104 @@
+package dev.checkgate.status;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The gateway as of the latest sample, with each route's history. No event loop takes its lock. */
+public final class Status {
+  private record Sampled(RouteWatch watch, Report.Summary summary, Report.Detail detail) {}
+
+  private final Tallies tallies;
+  private final LongSupplier clock;
+  private final long beganAt;
+
+  private Map<String, Sampled> routes = Map.of();
+  private String worst = "";
+  private Report.@Nullable Gateway gateway;
+  private long cpuNanos;
+  private long unrouted;
+
+  public Status(Tallies tallies, LongSupplier nanoClock) {
+    this.tallies = tallies;
+    this.clock = nanoClock;
+    this.beganAt = nanoClock.getAsLong();
+  }
+
+  /** Takes a sample of these routes, and forgets any others. */
+  public synchronized void sample(Instance instance, List<WatchedRoute> current) {
+    double uptime = NANOSECONDS.toMillis(clock.getAsLong() - beganAt) / 1e3;
+    var tick = new Tick(uptime, gateway == null ? 0 : uptime - gateway.uptime());
+    Map<String, Sampled> next = new LinkedHashMap<>();
+    Map<String, Tally> followed = new HashMap<>();
+    for (WatchedRoute route : current) {
+      Sampled before = routes.get(route.name());
+      RouteWatch watch = before != null ? before.watch() : new RouteWatch(clock);
+      Report.Detail detail = watch.sample(route, tick, instance.phase());
+      var summary =
+          new Report.Summary(
+              route.name(), route.serves(), detail.verdict().kind(), detail.checks());
+      next.put(route.name(), new Sampled(watch, summary, detail));
+      followed.put(route.name(), watch.tally);
+    }
+    routes = next;
+    tallies.follow(followed);
+    worst = worst();
+    sampleGateway(instance, tick);
+  }
+
+  /**
+   * @param route the one to describe; for any other text, the one doing worst
+   * @param cursor that of an earlier report, whose points are then left out
+   */
+  synchronized Report report(String route, String cursor) {
+    Sampled shown = routes.getOrDefault(route, routes.get(worst));
+    return new Report(
+        Objects.requireNonNull(gateway, "No sample has been taken"),
+        routes.values().stream().map(Sampled::summary).toList(),
+        shown == null ? null : shown.detail(),
+        shown == null ? null : shown.watch().history.after(cursor));
+  }
+
+  private void sampleGateway(Instance instance, Tick tick) {
+    double perSecond = tick.seconds() == 0 ? 0 : 1 / tick.seconds();
+    long unroutedNow = tallies.unrouted();
+    gateway =
+        new Report.Gateway(
+            instance.name(),
+            instance.phase(),
+            Math.round(instance.time().toEpochMilli() - 1e3 * tick.uptime()) / 1e3,
+            tick.uptime(),
+            Math.min(1, (instance.cpuNanos() - cpuNanos) / 1e9 * perSecond),
+            instance.bodyMemory(),
+            instance.connections(),
+            Math.round((unroutedNow - unrouted) * perSecond));
+    cpuNanos = instance.cpuNanos();
+    unrouted = unroutedNow;
+  }
+
+  /** A tie keeps the same route, so that the page stays still. */
+  private String worst() {
+    return routes.values().stream()
+        .map(Sampled::summary)
+        .max(comparingInt(Status::severity).thenComparing(route -> route.name().equals(worst)))
+        .map(Report.Summary::name)
+        .orElse("");
+  }
+
+  /** Idle, then busy, then in trouble by the tenths of its checks that are lost. */
+  private static int severity(Report.Summary route) {
+    Report.Checks checks = route.checks();
+    if (!route.verdict().isTrouble()) {
+      return checks.count() == 0 ? 0 : 1;
+    }
+    return 2
+        + (int) Math.ceil(10.0 * (checks.count() - checks.onTime()) / Math.max(1, checks.count()));
+  }
+}
