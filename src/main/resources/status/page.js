@@ -1,7 +1,7 @@
 // Polls /status and draws it. The gateway keeps the history and gives the verdict.
 
 import { drawPanels } from './panels.js';
-import { drawTables } from './tables.js';
+import { STATES, drawTables } from './tables.js';
 import { $, clock, number, percent, setText } from './text.js';
 
 const POLL_MS = 1000;
@@ -94,7 +94,7 @@ function showParty(id, lines) {
 
 /** Such as "1 down, 2 up". */
 function states(validators) {
-  const all = validators.map(({ state }) => state);
+  const all = validators.map(({ state }) => STATES[state][0].toLowerCase());
   return [...new Set(all)].map((state) => `${all.filter((each) => each === state).length} ${state}`).join(', ') || 'none';
 }
 

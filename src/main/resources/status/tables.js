@@ -2,7 +2,9 @@
 
 import { $, clock, duration, number, percent, setText } from './text.js';
 
-const STATES = {
+const RECENT_SECONDS = 10;
+
+export const STATES = {
   up: ['Up', 'good'],
   unknown: ['Unknown', 'quiet'],
   overloaded: ['Overloaded', 'warning'],
@@ -49,7 +51,7 @@ function showValidator({ name, state, calls, failed, inFlight, latencyMs, lastCa
   const [word, tone] = STATES[state];
   fillRow(row, tone, [name, word, percent(failed, calls), number(inFlight), latencyMs == null ? '–' : `${number(latencyMs)} ms`]);
   const silence = lastCallAt == null ? 'no result yet' : `last result ${duration(uptime - lastCallAt)} ago`;
-  row.cells[1].dataset.note = [state === 'down' && 'breaker open', (state === 'unknown' || !calls) && silence].filter(Boolean).join(', ');
+  row.cells[1].dataset.note = [state === 'down' && 'breaker open', (!calls || uptime - lastCallAt >= RECENT_SECONDS) && silence].filter(Boolean).join(', ');
   row.cells[2].dataset.note = calls ? `of ${number(calls)}` : '';
 }
 

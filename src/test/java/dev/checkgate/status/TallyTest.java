@@ -43,7 +43,7 @@ class TallyTest {
     }
     Tally.Taken taken = tally.take(1);
     assertThat(taken.p50Ms()).isCloseTo(120, withinPercentage(1));
-    assertThat(taken.p99Ms()).isCloseTo(slowMillis, withinPercentage(1));
+    assertThat(taken.p99Ms()).isCloseTo((float) slowMillis, withinPercentage(1));
     assertThat(tally.take(1).p99Ms()).isNull();
   }
 
