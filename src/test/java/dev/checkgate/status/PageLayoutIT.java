@@ -53,7 +53,8 @@ class PageLayoutIT {
             route + "." + urls)) {
       browser.awaitText("#callers", "%", () -> gateway.post("{}", "C", "shop"));
       browser.setWidth(width);
-      await().until(() -> browser.find("canvas").getSize().getWidth() < width);
+      String redrawn = "return document.querySelector('canvas').clientWidth < " + width;
+      await().until(() -> browser.script(redrawn), Boolean.TRUE::equals);
       for (String name : List.of("#name", "#members td", "#routes td", "#incidents td")) {
         assertThat(browser.find(name).getSize().getWidth()).as(name).isGreaterThan(width * 3 / 4);
       }
