@@ -1,7 +1,6 @@
 package dev.checkgate.config;
 
 import dev.checkgate.check.MemoryBudget;
-import dev.checkgate.group.Group;
 import dev.checkgate.route.Route;
 import dev.checkgate.server.Readiness;
 import dev.checkgate.server.TrafficServer;
@@ -13,12 +12,11 @@ import dev.checkgate.status.Tallies;
 import dev.checkgate.status.WatchedRoute;
 import dev.checkgate.telemetry.ManagementRoutes;
 import dev.checkgate.telemetry.ManagementServer;
+import dev.checkgate.telemetry.RouteMetrics;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -47,7 +45,8 @@ class ManagementConfiguration {
         status,
         () ->
             status.sample(
-                Instance.read(settings.name(), readiness, server, memory), watched(routes)));
+                Instance.read(settings.name(), readiness, server, memory),
+                routes.list().stream().map(ManagementConfiguration::watched).toList()));
   }
 
   @Bean
@@ -65,21 +64,13 @@ class ManagementConfiguration {
     return Ports.listen("management.server.port", () -> new ManagementServer(address, routes));
   }
 
-  private static List<WatchedRoute> watched(Routes routes) {
-    Map<String, Group> groups = routes.groups();
-    List<WatchedRoute> watched = new ArrayList<>();
-    for (Route route : routes.list()) {
-      Group group = groups.get(route.name());
-      if (group != null) { // The routes can change between the two calls.
-        watched.add(
-            new WatchedRoute(
-                route.name(),
-                route.methods() + " " + route.path(),
-                route.sla(),
-                route.classifier().hasPriorities(),
-                group));
-      }
-    }
-    return watched;
+  private static WatchedRoute watched(RouteMetrics source) {
+    Route route = source.route();
+    return new WatchedRoute(
+        route.name(),
+        route.methods() + " " + route.path(),
+        route.sla(),
+        route.classifier().hasPriorities(),
+        source.group());
   }
 }

@@ -1,16 +1,12 @@
 package dev.checkgate.config;
 
-import dev.checkgate.group.Group;
-import dev.checkgate.route.Route;
 import dev.checkgate.route.RouteTable;
 import dev.checkgate.telemetry.RouteMeters;
 import dev.checkgate.telemetry.RouteMetrics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
@@ -56,15 +52,8 @@ final class Routes implements AutoCloseable {
     return inForce.table();
   }
 
-  List<Route> list() {
-    return inForce.routes().stream().map(RouteMetrics::route).toList();
-  }
-
-  /** By the name of the route, in the routes' order. */
-  Map<String, Group> groups() {
-    Map<String, Group> groups = new LinkedHashMap<>();
-    inForce.routes().forEach(each -> groups.put(each.route().name(), each.group()));
-    return groups;
+  List<RouteMetrics> list() {
+    return inForce.routes();
   }
 
   /**

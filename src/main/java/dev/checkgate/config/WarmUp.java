@@ -93,7 +93,9 @@ public final class WarmUp implements SmartLifecycle {
     values.put(InstanceVariables.LISTEN_ADDR, "");
     values.put("server.address", "127.0.0.1");
     values.put("server.port", "0");
-    values.put("management.server.port", -1);
+    // The status page counts each check, but only if it has a port.
+    values.put("management.server.address", "127.0.0.1");
+    values.put("management.server.port", real.ports().management() == null ? -1 : 0);
     values.put("checkgate.decision-log.path", "");
     if (real.tracing().isOn()) {
       values.put(TracingSettings.OTLP + ".endpoint", traffic.collector());

@@ -41,7 +41,7 @@ class ReloadTest {
   }
 
   private static Group group(TestGateway gateway) {
-    return gateway.bean(Routes.class).groups().get("default");
+    return gateway.bean(Routes.class).list().get(0).group();
   }
 
   @ParameterizedTest
@@ -272,7 +272,7 @@ class ReloadTest {
       for (int n = 1; n <= 1000; n++) {
         Routes routes = gateway.bean(Routes.class);
         replaced.add(new WeakReference<>(routes.settings()));
-        replaced.add(new WeakReference<>(routes.groups().get("r" + (n - 1))));
+        replaced.add(new WeakReference<>(routes.list().get(2).group()));
         replaced.add(new WeakReference<>(group(gateway).members().get(1).transport()));
         assertThat(gateway.reload(settings.apply(n))).isTrue();
       }
