@@ -1,22 +1,16 @@
 package dev.checkgate.tools.load;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.protocol.GrpcStatus;
+import dev.checkgate.support.GrpcPeers;
 import dev.checkgate.support.TestGateway;
 import io.grpc.Metadata;
-import io.grpc.MethodDescriptor;
-import io.grpc.Server;
 import io.grpc.ServerCall;
-import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
-import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +20,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,61 +36,28 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Against grpc-java's server, except for answers that it would never give. */
 class GrpcTest {
-  private static final class Bytes implements MethodDescriptor.Marshaller<byte[]> {
-    @Override
-    public InputStream stream(byte[] value) {
-      return new ByteArrayInputStream(value);
-    }
-
-    @Override
-    public byte[] parse(InputStream stream) {
-      try {
-        return stream.readAllBytes();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-  }
-
-  private record Seen(Metadata metadata, byte[] message) {}
+  private record Seen(Metadata metadata, String message) {}
 
   private static final String METHOD = "test.Engine/Check";
 
   @TempDir Path folder;
   private final Queue<Seen> seen = new ConcurrentLinkedQueue<>();
-  private volatile Consumer<ServerCall<byte[], byte[]>> reply = call -> answer(call, Status.OK);
+  private volatile Consumer<ServerCall<String, String>> reply = call -> answer(call, Status.OK);
   private Path message;
-  private Server server;
+  @AutoClose private GrpcPeers peers;
 
   @BeforeEach
   void start() throws IOException {
     message = Files.write(folder.resolve("message.bin"), new byte[] {8, 1});
-    var method =
-        MethodDescriptor.newBuilder(new Bytes(), new Bytes())
-            .setType(MethodDescriptor.MethodType.UNARY)
-            .setFullMethodName(METHOD)
-            .build();
-    server =
-        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
-            .addService(
-                ServerServiceDefinition.builder("test.Engine")
-                    .addMethod(method, this::serve)
-                    .build())
-            .build()
-            .start();
-  }
-
-  @AfterEach
-  void stop() throws InterruptedException {
-    server.shutdownNow().awaitTermination();
+    peers = new GrpcPeers(this::serve);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {0, 300, 200_000})
   void theMessageAndMetadataArriveUntouched(int length) throws IOException {
-    byte[] bytes = new byte[length];
-    new Random(length).nextBytes(bytes);
-    Files.write(message, bytes);
+    String text =
+        new Random(length).ints(length, 0, 256).mapToObj(Character::toString).collect(joining());
+    Files.writeString(message, text);
 
     Invocation run = load(url(), "-H", "X-Tenant: blue", "--warm-up=50ms", "--min-on-time=100");
 
@@ -107,7 +68,7 @@ class GrpcTest {
         .hasSize(17)
         .allSatisfy(
             call -> {
-              assertThat(call.message()).isEqualTo(bytes);
+              assertThat(call.message()).isEqualTo(text);
               assertThat(call.metadata().get(key("x-tenant"))).isEqualTo("blue");
             });
   }
@@ -130,10 +91,7 @@ class GrpcTest {
   @Test
   void throughTheGatewayItNamesTheReasonOfEachRefusal() {
     try (var gateway =
-        new TestGateway(
-            "path=/" + METHOD,
-            "validator.urls=" + url().replaceFirst("^\\w+", "h2c"),
-            "rate-limit.per-second=1")) {
+        new TestGateway("path=/" + METHOD, "validator.urls=" + url(), "rate-limit.per-second=1")) {
       Invocation run = load("h2c://127.0.0.1:" + gateway.port() + "/" + METHOD);
       assertThat(run.out())
           .contains("OK on time", "RESOURCE_EXHAUSTED rate-limited")
@@ -267,7 +225,7 @@ class GrpcTest {
     Invocation run =
         Invocation.of(
             new LoadCommand(),
-            url.formatted(server.getPort()),
+            url.formatted(URI.create(peers.url()).getPort()),
             "--rate=1",
             "--grpc",
             "--method=" + method);
@@ -276,12 +234,12 @@ class GrpcTest {
     assertThat(run.err()).contains(complaint);
   }
 
-  private ServerCall.Listener<byte[]> serve(ServerCall<byte[], byte[]> call, Metadata metadata) {
+  private ServerCall.Listener<String> serve(ServerCall<String, String> call, Metadata metadata) {
     call.request(2);
     return new ServerCall.Listener<>() {
       @Override
-      public void onMessage(byte[] bytes) {
-        seen.add(new Seen(metadata, bytes));
+      public void onMessage(String text) {
+        seen.add(new Seen(metadata, text));
       }
 
       @Override
@@ -291,9 +249,9 @@ class GrpcTest {
     };
   }
 
-  private static void answer(ServerCall<byte[], byte[]> call, Status status) {
+  private static void answer(ServerCall<String, String> call, Status status) {
     call.sendHeaders(new Metadata());
-    call.sendMessage(new byte[] {8, 1});
+    call.sendMessage("allowed");
     call.close(status, new Metadata());
   }
 
@@ -302,7 +260,7 @@ class GrpcTest {
   }
 
   private String url() {
-    return "h2c://127.0.0.1:" + server.getPort() + "/" + METHOD;
+    return peers.url() + "/" + METHOD;
   }
 
   /** One call for each of gRPC's 17 statuses. */

@@ -1,7 +1,10 @@
 package dev.checkgate.tools.load;
 
+import static dev.checkgate.tools.load.Endpoint.OK;
+import static dev.checkgate.tools.load.Endpoint.send;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.tools.load.Endpoint.Reply;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -10,12 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,33 +21,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
-import reactor.netty.DisposableServer;
-import reactor.netty.http.HttpProtocol;
-import reactor.netty.http.server.HttpServer;
-import reactor.netty.http.server.HttpServerResponse;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class LoadCommandTest {
-  private interface Reply {
-    Mono<Void> to(int number, HttpServerResponse response);
-  }
-
-  private record Seen(String uri, String tenant, String protocol, String body) {}
-
-  private static final Reply OK = (number, response) -> send(response, "{}");
-
   @TempDir Path folder;
-  private final Queue<Seen> seen = new ConcurrentLinkedQueue<>();
-  private final Set<Object> peers = ConcurrentHashMap.newKeySet();
-  private DisposableServer server;
-
-  @AfterEach
-  void stop() {
-    if (server != null) {
-      server.disposeNow();
-    }
-  }
+  @AutoClose private final Endpoint endpoint = new Endpoint();
 
   @ParameterizedTest
   @CsvSource({"http,HTTP/1.1", "h2c,HTTP/2.0"})
@@ -62,14 +39,14 @@ class LoadCommandTest {
     assertThat(json().get("p50_ms").asDouble())
         .isPositive()
         .isLessThanOrEqualTo(json().get("p99_ms").asDouble());
-    assertThat(seen)
+    assertThat(endpoint.seen)
         .hasSize(20)
         .allSatisfy(
             check -> {
               assertThat(check.protocol()).isEqualTo(protocol);
               assertThat(check.body().length()).isBetween(8192, 8400);
             });
-    assertThat(seen)
+    assertThat(endpoint.seen)
         .extracting(
             check -> JsonMapper.shared().readTree(check.body()).get("request_id").asString())
         .doesNotHaveDuplicates();
@@ -83,14 +60,14 @@ class LoadCommandTest {
 
     Invocation run = load(scheme, OK, "--body=" + file, "-H", "X-Tenant: blue", "-c", "1");
 
-    assertThat(seen)
+    assertThat(endpoint.seen)
         .hasSize(20)
         .allMatch(
             check ->
                 check.body().equals(body)
-                    && check.tenant().equals("blue")
+                    && check.headers().get("x-tenant").equals("blue")
                     && check.uri().equals("/check?key=secret"));
-    assertThat(peers).hasSize(1);
+    assertThat(endpoint.seen.stream().map(Endpoint.Seen::peer).distinct()).hasSize(1);
     assertThat(run.out() + json()).doesNotContain("secret", "blue");
   }
 
@@ -100,8 +77,8 @@ class LoadCommandTest {
     Sinks.Empty<Void> allArrived = Sinks.empty();
     load(
         scheme,
-        (number, response) -> {
-          if (number == 19) {
+        (check, response) -> {
+          if (check.number() == 19) {
             allArrived.tryEmitEmpty();
           }
           return allArrived.asMono().then(send(response, "{}"));
@@ -116,7 +93,7 @@ class LoadCommandTest {
   void timeSpentWaitingForAConnectionCountsAsLatency() {
     load(
         "http",
-        (number, response) -> Mono.delay(Duration.ofMillis(30)).then(send(response, "{}")),
+        (check, response) -> Mono.delay(Duration.ofMillis(30)).then(send(response, "{}")),
         "-c",
         "1");
 
@@ -130,8 +107,8 @@ class LoadCommandTest {
     Invocation run =
         load(
             scheme,
-            (number, response) ->
-                switch (number % 5) {
+            (check, response) ->
+                switch (check.number() % 5) {
                   case 0 ->
                       send(
                           response,
@@ -161,7 +138,7 @@ class LoadCommandTest {
     Invocation run =
         load(
             scheme,
-            (number, response) -> Mono.never(),
+            (check, response) -> Mono.never(),
             "--sla=200ms",
             "--give-up=200ms",
             "--max-p99=199ms",
@@ -180,8 +157,8 @@ class LoadCommandTest {
   void goesOnAfterAConnectionOrStreamBreaks(String scheme) {
     load(
         scheme,
-        (number, response) ->
-            number == 0
+        (check, response) ->
+            check.number() == 0
                 ? response
                     .withConnection(connection -> connection.channel().close())
                     .neverComplete()
@@ -230,38 +207,16 @@ class LoadCommandTest {
 
     assertThat(run.exitCode()).isEqualTo(2);
     assertThat(run.err()).contains(complaint).doesNotContain("\tat ");
-    assertThat(seen).isEmpty();
+    assertThat(endpoint.seen).isEmpty();
   }
 
   /** Twenty checks, with an SLA that no machine can miss. */
   private Invocation load(String scheme, Reply reply, String... options) {
-    var count = new AtomicInteger();
-    server =
-        HttpServer.create()
-            .host("127.0.0.1")
-            .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
-            .handle(
-                (request, response) ->
-                    request
-                        .receive()
-                        .aggregate()
-                        .asString()
-                        .flatMap(
-                            body -> {
-                              peers.add(request.remoteAddress());
-                              seen.add(
-                                  new Seen(
-                                      request.uri(),
-                                      request.requestHeaders().get("x-tenant", ""),
-                                      request.protocol(),
-                                      body));
-                              return reply.to(count.getAndIncrement(), response);
-                            }))
-            .bindNow();
+    endpoint.reply = reply;
     List<String> arguments =
         new ArrayList<>(
             List.of(
-                scheme + "://127.0.0.1:" + server.port() + "/check?key=secret",
+                endpoint.url(scheme) + "?key=secret",
                 "--rate=100",
                 "--duration=200ms",
                 "--sla=1m",
@@ -272,9 +227,5 @@ class LoadCommandTest {
 
   private JsonNode json() {
     return JsonMapper.shared().readTree(folder.resolve("run.json"));
-  }
-
-  private static Mono<Void> send(HttpServerResponse response, String body) {
-    return response.sendString(Mono.just(body)).then();
   }
 }

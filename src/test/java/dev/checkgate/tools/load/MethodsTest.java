@@ -3,7 +3,6 @@ package dev.checkgate.tools.load;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.handler.codec.http.HttpHeaders;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -12,70 +11,38 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import reactor.core.publisher.Mono;
-import reactor.netty.DisposableServer;
-import reactor.netty.http.HttpProtocol;
-import reactor.netty.http.server.HttpServer;
 import tools.jackson.databind.json.JsonMapper;
 
 class MethodsTest {
-  private record Seen(String method, HttpHeaders headers, String body) {}
-
   @TempDir Path folder;
-  private final Queue<Seen> seen = new ConcurrentLinkedQueue<>();
-  private final DisposableServer server =
-      HttpServer.create()
-          .host("127.0.0.1")
-          .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
-          .handle(
-              (request, response) ->
-                  request
-                      .receive()
-                      .aggregate()
-                      .asString()
-                      .defaultIfEmpty("")
-                      .flatMap(
-                          body -> {
-                            seen.add(
-                                new Seen(request.method().name(), request.requestHeaders(), body));
-                            return response
-                                .header("content-length", "2")
-                                .sendString(Mono.just("{}"))
-                                .then();
-                          }))
-          .bindNow();
-
-  @AfterEach
-  void stop() {
-    server.disposeNow();
-  }
+  @AutoClose private final Endpoint endpoint = new Endpoint();
 
   @ParameterizedTest
   @CsvSource({"http,GET", "h2c,GET", "http,HEAD", "h2c,HEAD", "http,DELETE", "h2c,PURGE"})
   void aMethodThatExpectsNoBodyGetsNoneAndReusesItsConnection(String scheme, String method) {
+    endpoint.reply =
+        (check, response) -> Endpoint.send(response.header("content-length", "2"), "{}");
     Path json = folder.resolve("run.json");
     Invocation run =
         load(
-            url(scheme),
+            endpoint.url(scheme),
             "--method=" + method,
             "-H",
             "Content-Length: 7",
             "--warm-up=50ms",
             "--json=" + json);
 
-    assertThat(run.out()).contains(method + " " + url(scheme), "5 of 5");
+    assertThat(run.out()).contains(method + " " + endpoint.url(scheme), "5 of 5");
     assertThat(JsonMapper.shared().readTree(json).get("method").asString()).isEqualTo(method);
-    assertThat(seen)
+    assertThat(endpoint.seen)
         .hasSize(5)
         .allSatisfy(
             check -> {
@@ -89,9 +56,9 @@ class MethodsTest {
   @ParameterizedTest
   @CsvSource({"http,PUT", "h2c,PATCH"})
   void aMethodThatExpectsABodyGetsTheStandardOne(String scheme, String method) {
-    load(url(scheme), "--method=" + method);
+    load(endpoint.url(scheme), "--method=" + method);
 
-    assertThat(seen)
+    assertThat(endpoint.seen)
         .hasSize(5)
         .allMatch(check -> check.method().equals(method) && check.body().contains("request_id"));
   }
@@ -99,9 +66,13 @@ class MethodsTest {
   @ParameterizedTest
   @ValueSource(strings = {"http", "h2c"})
   void aGetCarriesABodyThatTheUserGave(String scheme) throws IOException {
-    load(url(scheme), "-X", "GET", "--body=" + Files.writeString(folder.resolve("body"), "query"));
+    load(
+        endpoint.url(scheme),
+        "-X",
+        "GET",
+        "--body=" + Files.writeString(folder.resolve("body"), "query"));
 
-    assertThat(seen)
+    assertThat(endpoint.seen)
         .hasSize(5)
         .allMatch(check -> check.method().equals("GET") && check.body().equals("query"));
   }
@@ -139,17 +110,13 @@ class MethodsTest {
     Invocation run =
         Invocation.of(
             new SizeCommand(),
-            url("http"),
+            endpoint.url("http"),
             "--method=GET",
             "--max-rate=25",
             "--step=200ms",
             "--timeout=1m");
 
     assertThat(run.out()).contains("checkgate.methods=GET");
-  }
-
-  private String url(String scheme) {
-    return scheme + "://127.0.0.1:" + server.port() + "/auth";
   }
 
   /** Five checks on one connection. */

@@ -2,49 +2,32 @@ package dev.checkgate.tools.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.handler.codec.http.HttpHeaders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import reactor.core.publisher.Mono;
-import reactor.netty.DisposableServer;
-import reactor.netty.http.HttpProtocol;
-import reactor.netty.http.server.HttpServer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class MixTest {
   @TempDir Path folder;
-  private final Queue<HttpHeaders> seen = new ConcurrentLinkedQueue<>();
+  @AutoClose private final Endpoint endpoint = new Endpoint();
 
-  /** Answers with the status that a check names in X-Status. */
-  private final DisposableServer server =
-      HttpServer.create()
-          .host("127.0.0.1")
-          .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
-          .handle(
-              (request, response) -> {
-                seen.add(request.requestHeaders());
-                response.status(request.requestHeaders().getInt("x-status", 200));
-                return request
-                    .receive()
-                    .thenEmpty(response.sendString(Mono.just("{\"reason\":\"<i>shed\"}")));
-              })
-          .bindNow();
-
-  @AfterEach
-  void stop() {
-    server.disposeNow();
+  @BeforeEach
+  void answerWithTheStatusThatACheckNames() {
+    endpoint.reply =
+        (check, response) ->
+            Endpoint.send(
+                response.status(check.headers().getInt("x-status", 200)),
+                "{\"reason\":\"<i>shed\"}");
   }
 
   @ParameterizedTest
@@ -60,7 +43,8 @@ class MixTest {
 
     String own = "[own][kept][added]";
     String common = "[common][kept][]";
-    assertThat(seen)
+    assertThat(endpoint.seen)
+        .map(Endpoint.Seen::headers)
         .extracting(check -> "" + check.getAll("a") + check.getAll("b") + check.getAll("c"))
         .containsExactlyElementsOf(
             Collections.nCopies(5, List.of(common, own, common, common)).stream()
@@ -73,7 +57,10 @@ class MixTest {
   void aPartMayNameItsOwnHost(String scheme) {
     load(scheme, "--mix=1:Host=blue.test", "--mix=1:Host=red.test");
 
-    assertThat(seen).extracting(check -> check.get("host")).containsOnly("blue.test", "red.test");
+    assertThat(endpoint.seen)
+        .map(Endpoint.Seen::headers)
+        .extracting(check -> check.get("host"))
+        .containsOnly("blue.test", "red.test");
   }
 
   @ParameterizedTest
@@ -105,7 +92,10 @@ class MixTest {
   void aCredentialIsSentButNeverReported() throws IOException {
     Invocation run = load("h2c", "--mix=1:Authorization=Bearer hush");
 
-    assertThat(seen).extracting(check -> check.get("authorization")).containsOnly("Bearer hush");
+    assertThat(endpoint.seen)
+        .map(Endpoint.Seen::headers)
+        .extracting(check -> check.get("authorization"))
+        .containsOnly("Bearer hush");
     assertThat(List.of(run.out() + run.err(), json().toString(), html()))
         .allSatisfy(
             report -> assertThat(report).contains("#1 Authorization").doesNotContain("hush"));
@@ -140,7 +130,7 @@ class MixTest {
         new LoadCommand(),
         Stream.concat(
                 Stream.of(
-                    scheme + "://127.0.0.1:" + server.port(),
+                    endpoint.url(scheme),
                     "--rate=100",
                     "--duration=200ms",
                     "--sla=1m",
