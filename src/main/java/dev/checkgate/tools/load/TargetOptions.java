@@ -5,13 +5,6 @@ import static dev.checkgate.tools.load.Tool.require;
 import dev.checkgate.io.HostAndPort;
 import dev.checkgate.tools.load.wire.Part;
 import dev.checkgate.tools.load.wire.Target;
-import io.netty.handler.ssl.ApplicationProtocolConfig;
-import io.netty.handler.ssl.ApplicationProtocolConfig.Protocol;
-import io.netty.handler.ssl.ApplicationProtocolConfig.SelectedListenerFailureBehavior;
-import io.netty.handler.ssl.ApplicationProtocolConfig.SelectorFailureBehavior;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -38,20 +31,7 @@ final class TargetOptions {
           "The most to open. Default: 4 for HTTP/2; as needed, up to 10000, for HTTP/1.1.")
   private @Nullable Integer connections;
 
-  @Option(
-      names = "--cacert",
-      paramLabel = "PEM",
-      description = "Trust these certificates instead of the JDK's.")
-  private @Nullable File trusted;
-
-  @Option(names = "--cert", paramLabel = "PEM", description = "A client certificate; needs --key.")
-  private @Nullable File certificate;
-
-  @Option(
-      names = "--key",
-      paramLabel = "PEM",
-      description = "The client certificate's PKCS #8 key.")
-  private @Nullable File key;
+  @Mixin private TlsOptions tls = new TlsOptions();
 
   @Option(
       names = "--warm-up",
@@ -77,32 +57,13 @@ final class TargetOptions {
     require(
         isWellFormed(url), "The URL must look like http://host:port/path, with http, h2c or https");
     require(connections == null || connections > 0, "--connections must be at least 1");
-    require((certificate == null) == (key == null), "--cert and --key go together");
-    boolean secure = url.getScheme().equals("https");
-    require(
-        secure || (trusted == null && key == null), "--cacert, --cert and --key need an https URL");
     return new Target(
-        url, request.to(url, mix), connections == null ? 0 : connections, secure ? tls() : null);
+        url, request.to(url, mix), connections == null ? 0 : connections, tls.contextFor(url));
   }
 
   /** A warm generator, connected to the target. */
   Generator connect(Target target) throws IOException, InterruptedException {
     GeneratorWarmUp.run(target, warmUp);
     return new Generator(target);
-  }
-
-  private SslContext tls() throws IOException {
-    var builder =
-        SslContextBuilder.forClient()
-            .endpointIdentificationAlgorithm("HTTPS")
-            .keyManager(certificate, key)
-            .applicationProtocolConfig(
-                new ApplicationProtocolConfig(
-                    Protocol.ALPN,
-                    SelectorFailureBehavior.NO_ADVERTISE,
-                    SelectedListenerFailureBehavior.ACCEPT,
-                    "h2",
-                    "http/1.1"));
-    return (trusted == null ? builder : builder.trustManager(trusted)).build();
   }
 }

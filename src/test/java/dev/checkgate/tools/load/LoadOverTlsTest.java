@@ -94,6 +94,18 @@ class LoadOverTlsTest {
     assertThat(run.err()).contains("matching localhost");
   }
 
+  @Test
+  void namesTheFileThatItCannotUse() {
+    String cert = "--cert=" + certificate;
+
+    assertThat(loadHttp1("127.0.0.1", cert, "--key=" + certificate).err())
+        .contains("--key: " + certificate + " holds no PEM private key");
+    assertThat(loadHttp1("127.0.0.1", "--cacert=" + key).err())
+        .contains("--cacert: " + key + " holds no PEM certificate");
+    assertThat(loadHttp1("127.0.0.1", cert, "--key=" + folder).err())
+        .contains("--key: cannot read " + folder);
+  }
+
   private static Invocation loadHttp1(String host, String... options) {
     return load(
         HttpProtocol.HTTP11, Http11SslContextSpec.forServer(certificate, key), host, options);
