@@ -26,16 +26,21 @@ record Ending(Kind kind, String label, @Nullable String backend) {
     FAILED
   }
 
+  static final Ending NO_SOCKET = failed(Exchange.Failure.NO_SOCKET);
+
   private static final int MAX_LABEL = 64;
   private static final Pattern CONTROL = Pattern.compile("\\p{C}");
 
   static Ending of(Exchange exchange, boolean grpc) {
     Exchange.Failure failure = exchange.failure();
     if (failure != null) {
-      return new Ending(
-          Kind.FAILED, failure.name().toLowerCase(Locale.ROOT).replace('_', '-'), null);
+      return failed(failure);
     }
     return grpc ? ofGrpc(exchange) : ofHttp(exchange);
+  }
+
+  private static Ending failed(Exchange.Failure failure) {
+    return new Ending(Kind.FAILED, failure.name().toLowerCase(Locale.ROOT).replace('_', '-'), null);
   }
 
   private static Ending ofHttp(Exchange exchange) {

@@ -2,6 +2,7 @@ package dev.checkgate.tools.load;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -58,13 +59,23 @@ public record Result(
       Map<String, Group> outcomes) {}
 
   /**
-   * How well the generator kept its own schedule.
+   * How well the generator did its own part.
    *
    * @param lagP99Ms how late it noticed that checks were due
    * @param waitedForConnection checks that stood waiting for a connection or a stream
+   * @param noSocket checks for which it could not open a socket
    */
   public record Sender(
-      boolean bottleneck, double lagP99Ms, double lagMaxMs, long waitedForConnection) {}
+      @JsonIgnore boolean lagged,
+      double lagP99Ms,
+      double lagMaxMs,
+      long waitedForConnection,
+      long noSocket) {
+    @JsonProperty
+    public boolean bottleneck() {
+      return lagged || noSocket > 0;
+    }
+  }
 
   public record Percentile(double percentile, double ms) {}
 

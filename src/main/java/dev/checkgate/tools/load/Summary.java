@@ -55,12 +55,19 @@ final class Summary {
   static List<String> warnings(Result run) {
     List<String> warnings = new ArrayList<>();
     Result.Sender generator = run.generator();
-    if (generator.bottleneck()) {
+    if (generator.lagged()) {
       warnings.add(
           format(
               "The generator was itself the bottleneck: it fell behind its schedule by %.0f ms at p99 and"
                   + " %.0f ms at worst, and the latencies include that. Lower the rate or give it a free core.",
               generator.lagP99Ms(), generator.lagMaxMs()));
+    }
+    if (generator.noSocket() > 0) {
+      warnings.add(
+          format(
+              "The generator ran out of file descriptors or local ports, so %,d checks never left. Raise"
+                  + " 'ulimit -n', cap --connections, or use HTTP/2.",
+              generator.noSocket()));
     }
     if (generator.waitedForConnection() > run.sent() / 100) {
       warnings.add(

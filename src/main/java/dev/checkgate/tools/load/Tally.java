@@ -34,6 +34,7 @@ final class Tally {
   private final List<Slice> slices = new ArrayList<>();
   private long lagged;
   private long leftLate;
+  private long noSocket;
 
   private static final class Slice {
     final Histogram success = new Histogram(2);
@@ -87,6 +88,9 @@ final class Tally {
     if (leftAfter > tolerance) {
       leftLate++;
     }
+    if (ending.equals(Ending.NO_SOCKET)) {
+      noSocket++;
+    }
   }
 
   Generator.Progress progress(int second) {
@@ -119,7 +123,11 @@ final class Tally {
         backends.largestFirst(),
         IntStream.range(0, outcomesByPart.size()).mapToObj(this::partResult).toList(),
         new Result.Sender(
-            lagged > sent / 100, ms(lag, 99), ms(lag, 100), Math.max(0, leftLate - lagged)),
+            lagged > sent / 100,
+            ms(lag, 99),
+            ms(lag, 100),
+            Math.max(0, leftLate - lagged),
+            noSocket),
         DoubleStream.of(0, 25, 50, 75, 90, 95, 98, 99, 99.5, 99.8, 99.9, 99.95, 99.99)
             .mapToObj(percentile -> new Result.Percentile(percentile, ms(all, percentile)))
             .toList(),

@@ -13,6 +13,10 @@ public final class Exchange {
   public enum Failure {
     /** No connection could be made. */
     UNREACHABLE,
+    /** This machine had no file descriptor or local port for a connection. */
+    NO_SOCKET,
+    /** The target refused the HTTP/2 stream. */
+    REFUSED_STREAM,
     /** The connection or stream broke. */
     CONNECTION_LOST,
     /** It was sent, and the generator gave up waiting. */
@@ -46,6 +50,11 @@ public final class Exchange {
   void sent(Runnable abort) {
     this.sentAt = System.nanoTime();
     this.abort = abort;
+  }
+
+  /** The target never took it, so it waits for a connection again. */
+  void unsent() {
+    this.abort = null;
   }
 
   void head(int status, @Nullable CharSequence degraded) {

@@ -145,10 +145,37 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
     if (hasRoom()) {
       pool.offer(this);
     }
+    closeIfSpent();
   }
 
   @Override
+  public void onRstStreamRead(ChannelHandlerContext context, int id, long errorCode) {
+    Exchange exchange = streams.get(id);
+    if (exchange != null && errorCode == Http2Error.REFUSED_STREAM.code()) {
+      exchange.end(Failure.REFUSED_STREAM);
+    }
+  }
+
+  /** Servers recycle connections this way, and promise not to have processed the later streams. */
+  @Override
   public void onGoAwayReceived(int lastStreamId, long errorCode, ByteBuf debugData) {
     pool.replace(channel);
+    if (errorCode == Http2Error.NO_ERROR.code()) {
+      for (int id : List.copyOf(streams.keySet())) {
+        if (id > lastStreamId) {
+          Exchange exchange = streams.remove(id);
+          exchange.unsent();
+          pool.add(exchange);
+        }
+      }
+    }
+    closeIfSpent();
+  }
+
+  private void closeIfSpent() {
+    if (codec.connection().goAwayReceived() && streams.isEmpty()) {
+      // Later, because the codec is still working through its streams.
+      channel.eventLoop().execute(channel::close);
+    }
   }
 }

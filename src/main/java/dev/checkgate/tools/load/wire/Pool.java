@@ -4,6 +4,7 @@ import dev.checkgate.tls.ClientHandshake;
 import dev.checkgate.tools.load.wire.Exchange.Failure;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
@@ -18,12 +19,14 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +45,8 @@ public final class Pool implements AutoCloseable {
   private final EventLoopGroup group;
   private final Bootstrap bootstrap;
   private final ChannelGroup channels;
-  private final Queue<Exchange> waiting = new ArrayDeque<>();
+  private final Queue<Exchange> waiting =
+      new PriorityQueue<>(Comparator.comparingLong(Exchange::due));
   private final Set<Channel> opening = new HashSet<>();
   private final Set<Channel> open = new HashSet<>();
   private final Set<Connection> withRoom = new LinkedHashSet<>();
@@ -133,7 +137,8 @@ public final class Pool implements AutoCloseable {
         connected -> {
           if (!connected.isSuccess()) {
             patience.cancel(false);
-            lost(channel, connected.cause());
+            // Netty reports the lack of a socket on a thread of its own.
+            loop().execute(() -> lost(channel, connected.cause()));
             return;
           }
           channels.add(channel);
@@ -194,9 +199,16 @@ public final class Pool implements AutoCloseable {
         channel.close();
       }
       if (!waiting.isEmpty()) {
-        waiting.remove().end(Failure.UNREACHABLE);
+        waiting.remove().end(failureToConnect(cause));
       }
     }
+  }
+
+  /** Netty throws the first when out of descriptors, and the JDK the second when out of ports. */
+  private static Failure failureToConnect(Throwable cause) {
+    return cause instanceof ChannelException || cause.getCause() instanceof BindException
+        ? Failure.NO_SOCKET
+        : Failure.UNREACHABLE;
   }
 
   /** Built once, as there may be thousands of connections. */
