@@ -1,56 +1,43 @@
 package dev.checkgate.tools.load;
 
+import dev.checkgate.tools.load.Step.Verdict;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Doubles the rate until a validator stops holding it, then halves the gap that is left. */
 final class CapacitySearch {
   private static final int FIRST_RATE = 25;
   private static final double PRECISION = 0.04;
 
-  enum Verdict {
-    HELD,
-    /** Narrowly, which a single pause can cause: it gets one more try. */
-    MISSED,
-    OVERWHELMED,
-    /** Errors that do not speak of load, so a lower rate is no cure. */
-    ERRORS,
-    GENERATOR_BOUND
-  }
-
-  record Step(
-      int rate,
-      Verdict verdict,
-      double onTimePercent,
-      double meanMs,
-      double p99Ms,
-      String commonestMiss) {}
-
-  /** Runs one step against an idle validator. */
+  /** Runs one step against an idle validator. It gives none if it was interrupted. */
   interface Trial {
-    Step at(int rate) throws InterruptedException;
+    Optional<Step> at(int rate) throws InterruptedException;
   }
 
   /**
    * What the search found.
    *
-   * @param capacity checks a second, or 0 if no rate held
+   * @param capacity the highest rate that held, or 0 if none did
    * @param atLeast the search ended before the validator did
-   * @param inFlight capacity times the latency without queueing: the validator's workers
-   * @param maxConcurrent the same with the latency at capacity, so with a queue that still fits
+   * @param peakPerSecond the most answers a second in any step, on time or late
+   * @param inFlight the peak times the latency without queueing: the validator's workers
    */
   record Finding(
       int capacity,
       boolean atLeast,
+      boolean interrupted,
+      int peakPerSecond,
       double unloadedMeanMs,
       int inFlight,
-      int maxConcurrent,
       List<Step> steps) {}
 
   private final Trial trial;
   private final List<Step> steps = new ArrayList<>();
+
+  private boolean interrupted;
 
   private CapacitySearch(Trial trial) {
     this.trial = trial;
@@ -67,7 +54,11 @@ final class CapacitySearch {
     int rate = Math.min(FIRST_RATE, maxRate);
     while (rate > held && (broke == 0 || broke - held > held * PRECISION)) {
       Verdict verdict = judge(rate);
-      if (verdict == Verdict.HELD) {
+      if (verdict == null) {
+        interrupted = true;
+        atLeast = true;
+        break;
+      } else if (verdict == Verdict.HELD) {
         held = rate;
       } else if (verdict == Verdict.ERRORS && held == 0) {
         break;
@@ -80,23 +71,24 @@ final class CapacitySearch {
     return finding(atLeast);
   }
 
-  private Verdict judge(int rate) throws InterruptedException {
-    Step step = trial.at(rate);
-    steps.add(step);
+  private @Nullable Verdict judge(int rate) throws InterruptedException {
+    Verdict verdict = attempt(rate);
     // The very first step also meets a validator that may be cold.
-    boolean doubtful = steps.size() == 1 || step.verdict() != Verdict.OVERWHELMED;
-    if (step.verdict() != Verdict.HELD && doubtful) {
-      step = trial.at(rate);
-      steps.add(step);
-    }
-    return step.verdict();
+    boolean doubtful = steps.size() == 1 || verdict != Verdict.OVERWHELMED;
+    return verdict != null && verdict != Verdict.HELD && doubtful ? attempt(rate) : verdict;
+  }
+
+  private @Nullable Verdict attempt(int rate) throws InterruptedException {
+    Optional<Step> step = trial.at(rate);
+    step.ifPresent(steps::add);
+    return step.map(Step::verdict).orElse(null);
   }
 
   private Finding finding(boolean atLeast) {
     List<Step> held = steps.stream().filter(step -> step.verdict() == Verdict.HELD).toList();
     Optional<Step> best = held.stream().max(Comparator.comparingInt(Step::rate));
     if (best.isEmpty()) {
-      return new Finding(0, false, 0, 0, 0, steps);
+      return new Finding(0, false, interrupted, 0, 0, 0, steps);
     }
     int capacity = best.get().rate();
     // Queueing only adds to a mean, so take the least; the slowest steps have too few samples.
@@ -106,16 +98,9 @@ final class CapacitySearch {
             .mapToDouble(Step::meanMs)
             .min()
             .orElseThrow();
+    double peak = steps.stream().mapToDouble(Step::answersPerSecond).max().orElseThrow();
+    int inFlight = Math.max(1, (int) Math.round(peak * unloadedMs / 1000));
     return new Finding(
-        capacity,
-        atLeast,
-        unloadedMs,
-        littlesLaw(capacity, unloadedMs),
-        littlesLaw(capacity, best.get().meanMs()),
-        steps);
-  }
-
-  private static int littlesLaw(int perSecond, double latencyMs) {
-    return Math.max(1, (int) Math.round(perSecond * latencyMs / 1000));
+        capacity, atLeast, interrupted, (int) Math.round(peak), unloadedMs, inFlight, steps);
   }
 }

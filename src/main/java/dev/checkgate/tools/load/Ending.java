@@ -18,7 +18,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 record Ending(Kind kind, String label, @Nullable String backend) {
   enum Kind {
-    /** A 2xx that is not a gateway's fallback, or gRPC's OK. */
+    /** An expected status that is not a gateway's refusal or fallback. */
     SUCCESS,
     /** Any other complete answer. */
     REFUSED,
@@ -31,46 +31,45 @@ record Ending(Kind kind, String label, @Nullable String backend) {
   private static final int MAX_LABEL = 64;
   private static final Pattern CONTROL = Pattern.compile("\\p{C}");
 
-  static Ending of(Exchange exchange, boolean grpc) {
+  static Ending of(Exchange exchange, boolean grpc, Expected expected) {
     Exchange.Failure failure = exchange.failure();
     if (failure != null) {
       return failed(failure);
     }
-    return grpc ? ofGrpc(exchange) : ofHttp(exchange);
+    return grpc ? ofGrpc(exchange, expected) : ofHttp(exchange, expected);
   }
 
   private static Ending failed(Exchange.Failure failure) {
     return new Ending(Kind.FAILED, failure.name().toLowerCase(Locale.ROOT).replace('_', '-'), null);
   }
 
-  private static Ending ofHttp(Exchange exchange) {
+  private static Ending ofHttp(Exchange exchange, Expected expected) {
     String status = Integer.toString(exchange.status());
     CharSequence degraded = exchange.degraded();
     if (degraded != null) {
       return new Ending(Kind.REFUSED, status + " degraded " + printable(degraded.toString()), null);
     }
-    if (exchange.status() / 100 == 2) {
+    if (expected.includes(status) && !exchange.gatewayRefusal()) {
       return new Ending(Kind.SUCCESS, status, member(exchange.answer(), "backend"));
     }
     return refused(status, member(exchange.answer(), "reason"));
   }
 
-  private static Ending ofGrpc(Exchange exchange) {
+  private static Ending ofGrpc(Exchange exchange, Expected expected) {
     String code = exchange.trailer("grpc-status");
     if (code == null) {
       return new Ending(Kind.FAILED, exchange.status() + " no-grpc-status", null);
     }
-    GrpcStatus status = GrpcStatus.of(code);
-    return status == GrpcStatus.OK
-        ? new Ending(Kind.SUCCESS, status.name(), null)
-        : refused(status.name(), gatewayReason(exchange));
+    String status = GrpcStatus.of(code).name();
+    return expected.includes(status) && !exchange.gatewayRefusal()
+        ? new Ending(Kind.SUCCESS, status, null)
+        : refused(status, gatewayReason(exchange));
   }
 
   /** Anyone else's message is free text, which could give each check a row of its own. */
   private static @Nullable String gatewayReason(Exchange exchange) {
-    String proxy = exchange.trailer("proxy-status");
     String message = exchange.trailer("grpc-message");
-    return proxy != null && proxy.startsWith("checkgate;") && message != null
+    return exchange.gatewayRefusal() && message != null
         ? printable(message.split(":", 2)[0])
         : null;
   }

@@ -5,10 +5,13 @@ import dev.checkgate.tools.load.wire.Pool;
 import dev.checkgate.tools.load.wire.Target;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Open-loop load: checks fall due by the clock, whatever became of earlier ones, and latency counts
@@ -24,12 +27,22 @@ public final class Generator implements AutoCloseable {
     boolean goOn(Progress progress);
   }
 
+  /** How long an interrupted run waits for open checks: well inside the 10 s that Docker allows. */
+  private static final int GRACE_SECONDS = 5;
+
   private final Target target;
+  private final Expected expected;
   private final Pool pool;
+  private volatile @Nullable Long interruptedAt;
 
   /** Connects to the target. Connections are kept from one run to the next. */
   public Generator(Target target) throws IOException {
+    this(target, Expected.of(List.of(), target.request().grpc()));
+  }
+
+  Generator(Target target, Expected expected) throws IOException {
     this.target = target;
+    this.expected = expected;
     try {
       this.pool = Pool.connect(target);
     } catch (IOException e) {
@@ -56,8 +69,22 @@ public final class Generator implements AutoCloseable {
     } finally {
       ticks.cancel(false);
     }
-    return CompletableFuture.supplyAsync(() -> run.tally.result(pool.protocol()), pool.loop())
+    return CompletableFuture.supplyAsync(
+            () -> run.tally.result(pool.protocol(), run.schedule.peek()), pool.loop())
         .join();
+  }
+
+  Expected expected() {
+    return expected;
+  }
+
+  /** Ends the run early, from any thread. It still returns what it measured. */
+  void interrupt() {
+    interruptedAt = System.nanoTime();
+  }
+
+  boolean interrupted() {
+    return interruptedAt != null;
   }
 
   @Override
@@ -70,17 +97,18 @@ public final class Generator implements AutoCloseable {
     private static final long HEAD_START = 10_000_000;
 
     final Plan plan;
+    final Schedule schedule;
     final Tally tally;
     final Interleaver parts = new Interleaver(target.request().mix());
     final CountDownLatch over = new CountDownLatch(1);
     final Queue<Exchange> oldestFirst = new ArrayDeque<>();
     final long start;
     volatile boolean stopped;
-    long next;
 
     Run(Plan plan) {
       this.plan = plan;
-      this.tally = new Tally(plan, target);
+      this.tally = new Tally(plan, target, expected);
+      this.schedule = new Schedule(plan, new SplittableRandom());
       this.start = System.nanoTime() + HEAD_START;
     }
 
@@ -91,12 +119,16 @@ public final class Generator implements AutoCloseable {
 
     void tick() {
       long now = System.nanoTime();
-      for (; sending() && plan.dueAfter(next) <= now - start; next++) {
-        long dueAfter = plan.dueAfter(next);
+      while (sending() && schedule.peek() <= now - start) {
+        long dueAfter = schedule.take();
         var exchange = new Exchange(start + dueAfter, parts.next(), this::ended);
         tally.issued(dueAfter, now - exchange.due());
         oldestFirst.add(exchange);
         pool.add(exchange);
+      }
+      Long since = interruptedAt;
+      if (since != null && now - since > TimeUnit.SECONDS.toNanos(GRACE_SECONDS)) {
+        oldestFirst.forEach(Exchange::interrupt);
       }
       long giveUp = plan.giveUp().toNanos();
       while (!oldestFirst.isEmpty()
@@ -110,7 +142,8 @@ public final class Generator implements AutoCloseable {
     }
 
     boolean sending() {
-      return !stopped && next < plan.checks();
+      // The first check always goes, so that no result is empty.
+      return schedule.hasNext() && (schedule.peek() == 0 || !(stopped || interrupted()));
     }
 
     void ended(Exchange exchange) {
@@ -121,7 +154,7 @@ public final class Generator implements AutoCloseable {
           due - start,
           exchange.sentAt(now) - due,
           now - due,
-          Ending.of(exchange, target.request().grpc()));
+          Ending.of(exchange, target.request().grpc(), expected));
     }
   }
 }

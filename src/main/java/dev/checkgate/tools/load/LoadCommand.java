@@ -2,10 +2,9 @@ package dev.checkgate.tools.load;
 
 import static dev.checkgate.tools.load.page.Text.format;
 
+import dev.checkgate.tools.load.Judgement.Gate;
 import dev.checkgate.tools.load.wire.Target;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +22,8 @@ import picocli.CommandLine.Option;
       "0:The run finished and met every gate that was set.",
       "1:A gate was missed.",
       "2:Bad options, or no connection to the target.",
-      "3:A gate was missed while the generator was itself the bottleneck."
+      "3:A gate was missed while the generator was itself the bottleneck.",
+      "130, 143:Ctrl-C or SIGTERM. The reports cover the run so far."
     })
 public final class LoadCommand extends Tool {
   static final int MAX_RATE = 1_000_000;
@@ -39,10 +39,16 @@ public final class LoadCommand extends Tool {
   private Duration duration = Duration.ofSeconds(10);
 
   @Option(
+      names = "--arrivals",
+      paramLabel = "even|poisson",
+      description = "Even intervals, or random ones as from many callers. Default: even.")
+  private Plan.Arrivals arrivals = Plan.Arrivals.EVEN;
+
+  @Option(
       names = "--sla",
       paramLabel = "TIME",
       converter = DurationOption.class,
-      description = "A 2xx within this is on time. Default: 300ms.")
+      description = "An answer within this is on time. Default: 300ms.")
   private Duration sla = Duration.ofMillis(300);
 
   @Option(
@@ -77,40 +83,29 @@ public final class LoadCommand extends Tool {
       names = "--max-p99",
       paramLabel = "TIME",
       converter = DurationOption.class,
-      description = "Gate: fail if the 99th percentile is slower.")
+      description = "Gate: fail if the 99th percentile of all checks is slower.")
   private @Nullable Duration maxP99;
-
-  @Option(
-      names = "--html",
-      paramLabel = "FILE",
-      description = "Write a self-contained report with charts.")
-  private @Nullable File html;
 
   @Override
   int run() throws IOException, InterruptedException {
-    var plan = new Plan(rate, duration, sla, giveUp == null ? sla.plusSeconds(2) : giveUp);
+    var plan =
+        new Plan(rate, duration, sla, giveUp == null ? sla.plusSeconds(2) : giveUp, arrivals);
     require(rate >= 1 && rate <= MAX_RATE, "--rate must be from 1 to " + MAX_RATE);
     require(!duration.isZero() && !sla.isZero(), "--duration and --sla must be above zero");
     require(plan.giveUp().compareTo(sla) >= 0, "--give-up must not be shorter than --sla");
     require(
         minOnTime == null || (minOnTime >= 0 && minOnTime <= 100),
         "--min-on-time must be from 0 to 100");
-    requireWritable(html);
     Target target = targetOptions.target(MixOption.parse(mix));
 
-    progress("Warming up the generator; the target gets no checks yet.");
-    Result result;
-    try (Generator generator = targetOptions.connect(target)) {
-      result = generator.run(plan, this::show);
+    Judgement judged;
+    try (Generator generator = connect(target)) {
+      Result result = generator.run(plan, this::show);
+      judged = Judgement.of(result, gates(result), generator.interrupted());
     }
-    out().print(Summary.of(result));
-    writeJson(result);
-    if (html != null) {
-      Files.writeString(html.toPath(), LoadReport.html(result));
-    }
-    List<String> missed = missedGates(result);
-    missed.forEach(gate -> out().println("FAILED: " + gate));
-    return missed.isEmpty() ? 0 : result.generator().bottleneck() ? 3 : 1;
+    out().print(Summary.of(judged));
+    writeReports(judged, () -> LoadReport.html(judged));
+    return judged.exitCode();
   }
 
   private boolean show(Generator.Progress now) {
@@ -125,16 +120,28 @@ public final class LoadCommand extends Tool {
     return true;
   }
 
-  private List<String> missedGates(Result result) {
-    List<String> missed = new ArrayList<>();
-    if (minOnTime != null && result.onTimePercent() < minOnTime) {
-      missed.add(
-          format("%.3f%% on time is below --min-on-time %s", result.onTimePercent(), minOnTime));
+  private List<Gate> gates(Result run) {
+    List<Gate> gates = new ArrayList<>();
+    if (minOnTime != null) {
+      boolean met = run.onTimePercent() >= minOnTime;
+      gates.add(
+          new Gate(
+              "--min-on-time",
+              met,
+              format(
+                  "%.3f%% on time %s --min-on-time %s",
+                  run.onTimePercent(), met ? "reaches" : "is below", minOnTime)));
     }
-    if (maxP99 != null && result.p99Ms() > maxP99.toMillis()) {
-      missed.add(
-          format("a p99 of %.1f ms is above --max-p99 %dms", result.p99Ms(), maxP99.toMillis()));
+    if (maxP99 != null) {
+      boolean met = run.p99Ms() <= maxP99.toMillis();
+      gates.add(
+          new Gate(
+              "--max-p99",
+              met,
+              format(
+                  "a p99 of %.1f ms is %s --max-p99 %dms",
+                  run.p99Ms(), met ? "within" : "above", maxP99.toMillis())));
     }
-    return missed;
+    return gates;
   }
 }

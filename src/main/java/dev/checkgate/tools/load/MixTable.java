@@ -12,10 +12,9 @@ final class MixTable {
 
   private MixTable() {}
 
-  static List<String> head(boolean grpc) {
-    String success = Summary.success(grpc);
+  static List<String> head(String expect) {
     return List.of(
-        "Part", "Offered", "On time", success + " p50 ms", success + " p99 ms", "The rest");
+        "Part", "Offered", "On time", expect + " p50 ms", expect + " p99 ms", "The rest");
   }
 
   /** {@code separator} goes between the outcomes in the last cell. */

@@ -2,6 +2,7 @@ package dev.checkgate.tools.load;
 
 import dev.checkgate.tools.load.Ending.Kind;
 import dev.checkgate.tools.load.Result.Group;
+import java.util.List;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 
@@ -41,6 +42,10 @@ final class Outcomes {
 
   Group success() {
     return Tally.group(success);
+  }
+
+  List<Result.Percentile> successPercentiles() {
+    return success.getTotalCount() == 0 ? List.of() : Tally.percentiles(success);
   }
 
   Map<String, Group> byLabel() {

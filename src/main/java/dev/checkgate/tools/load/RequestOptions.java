@@ -37,8 +37,7 @@ final class RequestOptions {
   @Option(
       names = "--grpc",
       description =
-          "Call the unary gRPC method in the URL's path. --body holds one serialized message, and"
-              + " the status OK counts as a 2xx.")
+          "Call the unary gRPC method in the URL's path. --body holds one serialized message.")
   private boolean grpc;
 
   @Option(

@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  * What a run measured; the JSON report is this record in snake case. Latency counts from when a
  * check was due, and the top-level figures cover every check, however it ended.
  *
- * @param success latency of the 2xx or OK answers alone, which fast refusals cannot flatter
+ * @param expect the statuses that count as an answer
+ * @param answersPerSecond on time or late, over the time that they took to arrive
+ * @param success latency of the answers alone, which fast refusals cannot flatter
  */
 public record Result(
     String url,
@@ -22,11 +24,14 @@ public record Result(
     String protocol,
     String startedAt,
     int rate,
+    String arrivals,
     double durationS,
     double slaMs,
+    String expect,
     long sent,
     long onTime,
     double onTimePercent,
+    double answersPerSecond,
     double meanMs,
     double p50Ms,
     double p90Ms,
@@ -39,7 +44,13 @@ public record Result(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<PartResult> mix,
     Sender generator,
     List<Percentile> percentiles,
+    List<Percentile> successPercentiles,
     List<Slice> timeline) {
+
+  /** The outcome of most checks that were not on time, or an empty string. */
+  String commonestMiss() {
+    return outcomes.keySet().stream().filter(Outcomes::isMiss).findFirst().orElse("");
+  }
 
   /** Some of the checks, and their latency. */
   public record Group(long count, double meanMs, double p50Ms, double p99Ms) {}
@@ -82,7 +93,7 @@ public record Result(
   /**
    * The checks that were due in one stretch of the run.
    *
-   * @param completed 2xx answers that arrived in the stretch, whenever they were due
+   * @param completed answers that arrived in the stretch, whenever they were due
    */
   public record Slice(
       int startS,
@@ -96,7 +107,7 @@ public record Result(
       Group success,
       @JsonIgnore Histogram successMicros) {
 
-    /** The latency of the 2xx answers in several slices together. */
+    /** The latency of the answers in several slices together. */
     public static Group success(List<Slice> slices) {
       var sum = new Histogram(3);
       slices.forEach(slice -> sum.add(slice.successMicros()));

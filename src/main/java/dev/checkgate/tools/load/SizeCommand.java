@@ -3,16 +3,14 @@ package dev.checkgate.tools.load;
 import static dev.checkgate.tools.load.page.Text.format;
 
 import dev.checkgate.tools.load.CapacitySearch.Finding;
-import dev.checkgate.tools.load.CapacitySearch.Step;
-import dev.checkgate.tools.load.CapacitySearch.Verdict;
-import dev.checkgate.tools.load.Result.Slice;
 import dev.checkgate.tools.load.wire.Target;
-import io.netty.handler.codec.http.HttpMethod;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Locale;
-import java.util.regex.Pattern;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -28,28 +26,18 @@ import picocli.CommandLine.Option;
     exitCodeList = {
       "0:A capacity was found.",
       "1:No rate held.",
-      "2:Bad options, or no connection to the validator."
+      "2:Bad options, or no connection to the validator.",
+      "130, 143:Ctrl-C or SIGTERM. The reports cover the steps so far."
     })
 public final class SizeCommand extends Tool {
-  /** Late answers are awaited, so that the next step finds the validator's queue empty. */
-  private static final Duration DRAIN = Duration.ofSeconds(10);
-
-  /** Latency that grows by 20 ms a second means a rate 2% above what the validator finishes. */
-  private static final double MAX_GROWTH_MS_PER_SECOND = 20;
-
-  /** The misses that a lower rate can cure. */
-  private static final Pattern SIGNS_OF_LOAD =
-      Pattern.compile(
-          "(2..|OK) late|no-answer|not-sent"
-              + "|(429|503|504|RESOURCE_EXHAUSTED|UNAVAILABLE|DEADLINE_EXCEEDED).*");
-
-  private static final int SLA_MARGIN_MS = 50;
+  /** With the advised margin, this makes the gateway's longest SLA. */
+  private static final Duration MAX_TIMEOUT = Duration.ofMinutes(50);
 
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
       converter = DurationOption.class,
-      description = "Only a 2xx within this counts. Default: 250ms.")
+      description = "Only an answer within this counts. Default: 250ms.")
   private Duration timeout = Duration.ofMillis(250);
 
   @Option(
@@ -68,8 +56,8 @@ public final class SizeCommand extends Tool {
       names = "--step",
       paramLabel = "TIME",
       converter = DurationOption.class,
-      description = "How long each rate is tried. Default: 3s.")
-  private Duration step = Duration.ofSeconds(3);
+      description = "How long each rate is tried. Default: 3s, or 8 timeouts if longer.")
+  private @Nullable Duration step;
 
   @Override
   int run() throws IOException, InterruptedException {
@@ -77,121 +65,66 @@ public final class SizeCommand extends Tool {
         maxRate >= 1 && maxRate <= LoadCommand.MAX_RATE,
         "--max-rate must be from 1 to " + LoadCommand.MAX_RATE);
     require(minOnTime > 0 && minOnTime <= 100, "--min-on-time must be above 0 and at most 100");
-    require(!timeout.isZero() && !step.isZero(), "--timeout and --step must be above zero");
+    require(
+        !timeout.isZero() && !Duration.ZERO.equals(step),
+        "--timeout and --step must be above zero");
+    require(timeout.compareTo(MAX_TIMEOUT) <= 0, "--timeout must be at most 50m");
     Target target = targetOptions.target(List.of());
+    String subtitle =
+        format(
+            "%s %s · poisson arrivals · %s",
+            target.request().grpc() ? "gRPC" : target.request().method(),
+            target.label(),
+            Instant.now().truncatedTo(ChronoUnit.SECONDS));
 
-    progress("Warming up the generator; the validator gets no checks yet.");
-    Finding finding;
-    try (Generator generator = targetOptions.connect(target)) {
+    SizeSummary summary;
+    try (Generator generator = connect(target)) {
       progress(format("%8s %9s %9s %9s", "Rate", "On time", "Mean ms", "p99 ms"));
-      finding = CapacitySearch.find(maxRate, rate -> attempt(generator, rate));
+      Finding found = CapacitySearch.find(maxRate, rate -> attempt(generator, rate));
+      summary =
+          new SizeSummary(
+              Advice.of(found, target, timeout),
+              generator.expected().label(),
+              timeout.toMillis(),
+              maxRate);
     }
-    writeJson(finding);
-    if (finding.capacity() == 0) {
-      Step last = finding.steps().get(finding.steps().size() - 1);
-      out()
-          .println(
-              format(
-                  "No rate held: at %d a second, %.1f%% got %s within %d ms; the commonest miss was '%s'.%n"
-                      + "Check the URL, --method, --body and --header; or allow for it with --timeout or --min-on-time.",
-                  last.rate(),
-                  last.onTimePercent(),
-                  Summary.success(target.request().grpc()),
-                  timeout.toMillis(),
-                  last.commonestMiss()));
-      return 1;
-    }
-    print(target, finding);
-    return 0;
+    out().print(summary.text());
+    writeReports(summary.advice(), () -> SizeReport.html(summary, subtitle));
+    return summary.advice().finding().capacity() > 0 ? 0 : 1;
   }
 
-  private Step attempt(Generator generator, int rate) throws InterruptedException {
-    // A step that is clearly lost ends early, to spare the validator.
-    Result run =
-        generator.run(
-            new Plan(rate, step, timeout, timeout.plus(DRAIN)),
-            now -> now.ended() - now.onTime() <= now.ended() * (1 - minOnTime / 100 * 0.75));
-    Step tried = judge(run, minOnTime);
-    String verdict = tried.verdict().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  /** A queue needs several round trips to show, so a slow validator gets longer steps. */
+  static Plan plan(int rate, Duration timeout, @Nullable Duration step) {
+    // Late answers are awaited, so that the next step finds the validator's queue empty.
+    Duration drain = longer(Duration.ofSeconds(10), timeout.multipliedBy(12));
+    return new Plan(
+        rate,
+        step == null ? longer(Duration.ofSeconds(3), timeout.multipliedBy(8)) : step,
+        timeout,
+        timeout.plus(drain),
+        Plan.Arrivals.POISSON);
+  }
+
+  private Optional<Step> attempt(Generator generator, int rate) throws InterruptedException {
+    Result run = generator.run(plan(rate, timeout, step), now -> !clearlyLost(now));
+    if (generator.interrupted()) {
+      return Optional.empty();
+    }
+    Step tried = Step.of(run, minOnTime);
     progress(
         format(
             "%,8d %8.1f%% %9.1f %9.1f  %s",
-            rate,
-            tried.onTimePercent(),
-            tried.meanMs(),
-            tried.p99Ms(),
-            tried.verdict() == Verdict.HELD ? verdict : verdict + ": " + tried.commonestMiss()));
-    return tried;
+            rate, tried.onTimePercent(), tried.meanMs(), tried.p99Ms(), tried.inWords()));
+    return Optional.of(tried);
   }
 
-  static Step judge(Result run, double minOnTime) {
-    String miss = run.outcomes().keySet().stream().filter(Outcomes::isMiss).findFirst().orElse("");
-    Verdict verdict = verdict(run, miss, minOnTime);
-    boolean onlyQueue = verdict != Verdict.HELD && run.onTimePercent() >= minOnTime;
-    return new Step(
-        run.rate(),
-        verdict,
-        run.onTimePercent(),
-        run.success().meanMs(),
-        run.success().p99Ms(),
-        onlyQueue ? "a growing queue" : miss);
+  /** Such a step ends early, to spare the validator. Errors outrun answers in the first timeout. */
+  private boolean clearlyLost(Generator.Progress now) {
+    return now.second() > timeout.toSeconds()
+        && now.onTime() < now.ended() * minOnTime / 100 * 0.75;
   }
 
-  private static Verdict verdict(Result run, String commonestMiss, double minOnTime) {
-    if (run.onTimePercent() >= minOnTime) {
-      return queueGrows(run.timeline()) ? Verdict.MISSED : Verdict.HELD;
-    }
-    if (run.generator().bottleneck()) {
-      return Verdict.GENERATOR_BOUND;
-    }
-    if (!SIGNS_OF_LOAD.matcher(commonestMiss).matches()) {
-      return Verdict.ERRORS;
-    }
-    return run.onTimePercent() < minOnTime * 0.9 ? Verdict.OVERWHELMED : Verdict.MISSED;
-  }
-
-  /** A fast validator can be well over capacity for a whole step before anything is late. */
-  private static boolean queueGrows(List<Slice> timeline) {
-    Slice first = timeline.get(0);
-    Slice last = timeline.get(timeline.size() - 1);
-    double growth = last.success().meanMs() - first.success().meanMs();
-    // The mean of a few samples wanders by itself.
-    double noise =
-        2 * (first.success().p99Ms() - first.success().p50Ms()) / Math.sqrt((double) last.sent());
-    return growth > MAX_GROWTH_MS_PER_SECOND * (last.startS() - first.startS()) + noise;
-  }
-
-  private void print(Target target, Finding found) {
-    out()
-        .println(
-            format(
-                "%nCapacity   %s%,d checks a second within %d ms",
-                found.atLeast() ? "at least " : "", found.capacity(), timeout.toMillis()));
-    out()
-        .println(
-            format(
-                "In flight  %,d, by Little's law: %,d a second x %.0f ms without queueing",
-                found.inFlight(), found.capacity(), found.unloadedMeanMs()));
-    if (found.atLeast()) {
-      out()
-          .println(
-              (found.capacity() == maxRate
-                      ? "The search ended at --max-rate"
-                      : "The generator was itself the bottleneck")
-                  + ", so the validator may take more than these settings allow.");
-    }
-    out().println(format("%nSettings for one gateway; divide the last two among several:%n"));
-    HttpMethod method = target.request().method();
-    if (target.request().grpc()) {
-      // A gRPC client cannot be pointed at the default path.
-      out().println("checkgate.path=" + target.url().getRawPath());
-    } else if (!method.equals(HttpMethod.POST)) {
-      out().println("checkgate.methods=" + method);
-    }
-    out().println("checkgate.validator.urls=" + target.label());
-    out().println("checkgate.validator.timeout=" + timeout.toMillis() + "ms");
-    out().println("checkgate.sla=" + (timeout.toMillis() + SLA_MARGIN_MS) + "ms");
-    out().println("checkgate.bulkhead.max-concurrent=" + found.maxConcurrent());
-    out().println("checkgate.rate-limit.per-second=" + found.capacity());
+  private static Duration longer(Duration one, Duration other) {
+    return one.compareTo(other) > 0 ? one : other;
   }
 }

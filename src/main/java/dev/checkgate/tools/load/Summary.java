@@ -11,20 +11,39 @@ import java.util.Map;
 final class Summary {
   private Summary() {}
 
-  static String of(Result run) {
+  static String of(Judgement judged) {
+    Result run = judged.run();
     var text = new StringBuilder(format("%n%s: %s%n%n", subject(run), conditions(run)));
     text.append(
         format(
             "On time   %,d of %,d (%s) within %.0f ms%n",
             run.onTime(), run.sent(), percentOnTime(run), run.slaMs()));
+    Group answers = run.success();
+    if (answers.count() > 0) {
+      text.append(
+          format(
+              "Answers   p50 %.1f   p99 %.1f ms, of the %,d with %s%n",
+              answers.p50Ms(), answers.p99Ms(), answers.count(), run.expect()));
+    }
     text.append(
         format(
-            "Latency   p50 %.1f   p90 %.1f   p99 %.1f   p99.9 %.1f   max %.1f ms%n",
-            run.p50Ms(), run.p90Ms(), run.p99Ms(), run.p999Ms(), run.maxMs()));
+            "Latency   p50 %.1f   p90 %.1f   p99 %.1f   p99.9 %.1f   max %.1f ms, of all checks%s%n",
+            run.p50Ms(),
+            run.p90Ms(),
+            run.p99Ms(),
+            run.p999Ms(),
+            run.maxMs(),
+            answers.count() < run.sent() ? ", refused and failed ones too" : ""));
     table(text, "Outcome", run.outcomes(), run.sent());
     table(text, "Backend", run.backends(), run.sent());
     mix(text, run);
     warnings(run).forEach(warning -> text.append(format("%nWARNING: %s%n", warning)));
+    if (judged.verdict() == Judgement.Verdict.INTERRUPTED) {
+      text.append(format("%nINTERRUPTED after %.1f s%n", run.durationS()));
+    }
+    judged.gates().stream()
+        .filter(gate -> !gate.met())
+        .forEach(gate -> text.append(format("FAILED: %s%n", gate.text())));
     return text.toString();
   }
 
@@ -32,14 +51,10 @@ final class Summary {
     return (run.grpc() ? "gRPC" : run.method()) + " " + run.url();
   }
 
-  /** The status that counts. */
-  static String success(boolean grpc) {
-    return grpc ? "OK" : "2xx";
-  }
-
   static String conditions(Result run) {
     return format(
-        "%,d checks a second for %.1f s over %s", run.rate(), run.durationS(), run.protocol());
+        "%,d checks a second for %.1f s over %s, %s arrivals",
+        run.rate(), run.durationS(), run.protocol(), run.arrivals());
   }
 
   static String percentOnTime(Result run) {
@@ -84,8 +99,9 @@ final class Summary {
       return;
     }
     int width = run.mix().stream().mapToInt(part -> part.label().length()).reduce(0, Math::max);
-    String line = "%-" + width + "s %10s %8s %11s %11s  %s%n";
-    text.append(format("%n" + line, MixTable.head(run.grpc()).toArray()));
+    String latency = " %" + Math.max(11, run.expect().length() + 8) + "s";
+    String line = "%-" + width + "s %10s %8s" + latency + latency + "  %s%n";
+    text.append(format("%n" + line, MixTable.head(run.expect()).toArray()));
     run.mix().forEach(part -> text.append(format(line, MixTable.row(part, "; ").toArray())));
   }
 
@@ -98,7 +114,7 @@ final class Summary {
         (label, row) ->
             text.append(
                 format(
-                    "%-36s %,10d %7.2f%% %9.1f %9.1f%n",
-                    label, row.count(), 100.0 * row.count() / sent, row.p50Ms(), row.p99Ms())));
+                    "%-36s %,10d %8s %9.1f %9.1f%n",
+                    label, row.count(), percent(row.count(), sent), row.p50Ms(), row.p99Ms())));
   }
 }

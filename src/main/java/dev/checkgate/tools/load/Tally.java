@@ -19,6 +19,7 @@ final class Tally {
 
   private final Plan plan;
   private final Target target;
+  private final Expected expected;
   private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
   private final int sliceSeconds;
   private final long sla;
@@ -35,6 +36,8 @@ final class Tally {
   private long lagged;
   private long leftLate;
   private long noSocket;
+  private long firstAnswer = Long.MAX_VALUE;
+  private long lastAnswer;
 
   private static final class Slice {
     final Histogram success = new Histogram(2);
@@ -45,9 +48,10 @@ final class Tally {
     long completed;
   }
 
-  Tally(Plan plan, Target target) {
+  Tally(Plan plan, Target target, Expected expected) {
     this.plan = plan;
     this.target = target;
+    this.expected = expected;
     this.outcomesByPart = target.request().mix().stream().map(part -> new Outcomes()).toList();
     this.sliceSeconds = (int) ((plan.duration().toMillis() - 1) / 1000 / MAX_SLICES) + 1;
     this.sla = plan.sla().toNanos();
@@ -69,6 +73,8 @@ final class Tally {
     if (ending.kind() == Kind.SUCCESS) {
       slice.success.recordValue(micros);
       slice(dueAfter + latency).completed++;
+      firstAnswer = Math.min(firstAnswer, dueAfter + latency);
+      lastAnswer = Math.max(lastAnswer, dueAfter + latency);
       if (withinSla) {
         slice.onTime++;
       }
@@ -97,9 +103,10 @@ final class Tally {
     return new Generator.Progress(second, lag.getTotalCount(), outcomes.count(), outcomes.onTime());
   }
 
-  Result result(String protocol) {
+  /** {@code span} is how long checks were sent for. */
+  Result result(String protocol, long span) {
     long sent = lag.getTotalCount();
-    double seconds = (double) sent / plan.rate();
+    Group success = outcomes.success();
     return new Result(
         target.label(),
         target.request().method().name(),
@@ -107,18 +114,21 @@ final class Tally {
         protocol,
         startedAt.toString(),
         plan.rate(),
-        seconds,
+        plan.arrivals().toString(),
+        span / 1e9,
         sla / 1e6,
+        expected.label(),
         sent,
         outcomes.onTime(),
         100.0 * outcomes.onTime() / sent,
+        1e9 * success.count() / Math.max(span, lastAnswer - firstAnswer),
         group(all).meanMs(),
         ms(all, 50),
         ms(all, 90),
         ms(all, 99),
         ms(all, 99.9),
         ms(all, 100),
-        outcomes.success(),
+        success,
         outcomes.byLabel(),
         backends.largestFirst(),
         IntStream.range(0, outcomesByPart.size()).mapToObj(this::partResult).toList(),
@@ -128,10 +138,9 @@ final class Tally {
             ms(lag, 100),
             Math.max(0, leftLate - lagged),
             noSocket),
-        DoubleStream.of(0, 25, 50, 75, 90, 95, 98, 99, 99.5, 99.8, 99.9, 99.95, 99.99)
-            .mapToObj(percentile -> new Result.Percentile(percentile, ms(all, percentile)))
-            .toList(),
-        timeline());
+        percentiles(all),
+        outcomes.successPercentiles(),
+        timeline(span));
   }
 
   private Result.PartResult partResult(int index) {
@@ -147,23 +156,23 @@ final class Tally {
         ended.byLabel());
   }
 
-  private List<Result.Slice> timeline() {
+  private List<Result.Slice> timeline(long span) {
     List<Result.Slice> timeline = new ArrayList<>();
-    for (Slice slice : slices) {
-      if (slice.sent > 0) {
-        timeline.add(
-            new Result.Slice(
-                timeline.size() * sliceSeconds,
-                (double) slice.sent / plan.rate(),
-                slice.sent,
-                slice.onTime,
-                slice.success.getTotalCount() - slice.onTime,
-                slice.refused,
-                slice.failed,
-                slice.completed,
-                group(slice.success),
-                slice.success));
-      }
+    long length = sliceSeconds * SECOND;
+    for (long from = 0; from < span; from += length) {
+      Slice slice = slice(from);
+      timeline.add(
+          new Result.Slice(
+              (int) (from / SECOND),
+              Math.min(length, span - from) / 1e9,
+              slice.sent,
+              slice.onTime,
+              slice.success.getTotalCount() - slice.onTime,
+              slice.refused,
+              slice.failed,
+              slice.completed,
+              group(slice.success),
+              slice.success));
     }
     return timeline;
   }
@@ -182,6 +191,12 @@ final class Tally {
         Math.rint(latency.getMean() / 100) / 10,
         ms(latency, 50),
         ms(latency, 99));
+  }
+
+  static List<Result.Percentile> percentiles(Histogram latency) {
+    return DoubleStream.of(0, 25, 50, 75, 90, 95, 98, 99, 99.5, 99.8, 99.9, 99.95, 99.99)
+        .mapToObj(percentile -> new Result.Percentile(percentile, ms(latency, percentile)))
+        .toList();
   }
 
   private static double ms(Histogram latency, double percentile) {

@@ -8,6 +8,7 @@ import dev.checkgate.tools.load.wire.Target;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -23,6 +24,14 @@ final class TargetOptions {
   private URI url = URI.create("");
 
   @Mixin private RequestOptions request = new RequestOptions();
+
+  @Option(
+      names = "--expect",
+      paramLabel = "STATUS",
+      split = ",",
+      description =
+          "The statuses that count as an answer, such as 2xx,422. Default: 2xx, or OK with --grpc.")
+  private List<String> expect = new ArrayList<>();
 
   @Option(
       names = {"-c", "--connections"},
@@ -63,7 +72,8 @@ final class TargetOptions {
 
   /** A warm generator, connected to the target. */
   Generator connect(Target target) throws IOException, InterruptedException {
+    var expected = Expected.of(expect, target.request().grpc());
     GeneratorWarmUp.run(target, warmUp);
-    return new Generator(target);
+    return new Generator(target, expected);
   }
 }

@@ -1,10 +1,12 @@
 package dev.checkgate.tools.load;
 
+import dev.checkgate.tools.load.wire.Target;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -24,9 +26,17 @@ abstract class Tool implements Callable<Integer> {
   private @Nullable File json;
 
   @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description = "Write a self-contained report with charts.")
+  private @Nullable File html;
+
+  @Option(
       names = {"-q", "--quiet"},
       description = "Show no progress.")
   private boolean quiet;
+
+  private final ShutdownHold shutdown = new ShutdownHold();
 
   abstract int run() throws IOException, InterruptedException;
 
@@ -34,13 +44,27 @@ abstract class Tool implements Callable<Integer> {
   public final Integer call() throws InterruptedException {
     try {
       requireWritable(json);
+      requireWritable(html);
       return run();
     } catch (IOException | IllegalArgumentException e) {
       spec.commandLine().getErr().println(e.getMessage());
       return ExitCode.USAGE;
     } finally {
       out().flush();
+      shutdown.release();
     }
+  }
+
+  /** A warm generator, which Ctrl-C or SIGTERM interrupts. */
+  Generator connect(Target target) throws IOException, InterruptedException {
+    progress("Warming up the generator; the target gets no checks yet.");
+    Generator generator = targetOptions.connect(target);
+    shutdown.begin(
+        () -> {
+          generator.interrupt();
+          progress("Interrupted. Waiting for the open checks, then reporting.");
+        });
+    return generator;
   }
 
   PrintWriter out() {
@@ -53,7 +77,7 @@ abstract class Tool implements Callable<Integer> {
     }
   }
 
-  void writeJson(Object figures) throws IOException {
+  void writeReports(Object figures, Supplier<String> page) throws IOException {
     if (json != null) {
       JsonMapper mapper =
           JsonMapper.builder()
@@ -61,6 +85,9 @@ abstract class Tool implements Callable<Integer> {
               .enable(SerializationFeature.INDENT_OUTPUT)
               .build();
       Files.writeString(json.toPath(), mapper.writeValueAsString(figures) + "\n");
+    }
+    if (html != null) {
+      Files.writeString(html.toPath(), page.get());
     }
   }
 
@@ -71,7 +98,7 @@ abstract class Tool implements Callable<Integer> {
   }
 
   /** Asked before the run, so that a mistyped path does not cost its figures. */
-  static void requireWritable(@Nullable File file) {
+  private static void requireWritable(@Nullable File file) {
     if (file != null) {
       File folder = file.getAbsoluteFile().getParentFile();
       boolean writable =

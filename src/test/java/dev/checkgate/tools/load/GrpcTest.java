@@ -127,6 +127,15 @@ class GrpcTest {
   }
 
   @Test
+  void theUserMayExpectOtherStatuses() {
+    reply = call -> call.close(Status.PERMISSION_DENIED, new Metadata());
+
+    assertThat(load(url(), "--expect=OK,PERMISSION_DENIED").out())
+        .contains("17 of 17", "PERMISSION_DENIED on time");
+    assertThat(load(url(), "--expect=403").err()).contains("takes names", "'403'");
+  }
+
+  @Test
   void eachStatusHasGrpcsNumber() {
     assertThat(Status.Code.values())
         .allMatch(code -> GrpcStatus.of(Integer.toString(code.value())).name().equals(code.name()));

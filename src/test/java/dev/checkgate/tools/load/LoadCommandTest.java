@@ -4,6 +4,7 @@ import static dev.checkgate.tools.load.Endpoint.OK;
 import static dev.checkgate.tools.load.Endpoint.send;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.support.TestGateway;
 import dev.checkgate.tools.load.Endpoint.Reply;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +36,8 @@ class LoadCommandTest {
     Invocation run = load(scheme, OK, "--warm-up=100ms", "--min-on-time=100");
 
     assertThat(run.exitCode()).isZero();
+    assertThat(json().get("verdict").asString()).isEqualTo("PASSED");
+    assertThat(json().get("arrivals").asString()).isEqualTo("even");
     assertThat(json().get("sent").asInt()).isEqualTo(20);
     assertThat(json().get("on_time").asInt()).isEqualTo(20);
     assertThat(json().get("p50_ms").asDouble())
@@ -127,7 +131,7 @@ class LoadCommandTest {
         .containsExactlyInAnyOrder("200 on time", "503 overloaded", "200 degraded timeout", "500");
     assertThat(json().get("backends").propertyNames()).containsExactly("<script>?");
     assertThat(Files.readString(html))
-        .contains("&lt;script&gt;", "<svg", "40.00%")
+        .contains("&lt;script&gt;", "<svg", "40.00%", "Missed: 40.000% on time")
         .doesNotContain("<script", "NaN", "src=", "href=");
   }
 
@@ -171,6 +175,54 @@ class LoadCommandTest {
   }
 
   @Test
+  void randomArrivalsSendTheSameNumberOfChecks() {
+    assertThat(load("h2c", OK, "--arrivals=poisson").out())
+        .contains("poisson arrivals", "20 of 20");
+    assertThat(json().get("duration_s").asDouble()).isEqualTo(0.2);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"http | 2xx,422 | 200 422", "h2c | 2xx,4xx | 200 403 422", "h2c | 429 | 429"})
+  void onlyTheExpectedStatusesAreOnTime(String scheme, String expect, String onTime) {
+    int[] statuses = {200, 403, 422, 429, 500};
+
+    load(
+        scheme,
+        (check, response) -> send(response.status(statuses[check.number() % 5]), ""),
+        "--expect=" + expect);
+
+    assertThat(json().get("outcomes").propertyNames())
+        .filteredOn(label -> label.endsWith(" on time"))
+        .map(label -> label.substring(0, 3))
+        .containsExactlyInAnyOrder(onTime.split(" "));
+    assertThat(json().get("on_time").asInt()).isEqualTo(4 * onTime.split(" ").length);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"http", "h2c"})
+  void aGatewaysRefusalIsNoAnswerEvenIfItsStatusIsExpected(String scheme) {
+    endpoint.reply = (check, response) -> send(response.status(404), "");
+    try (var gateway = new TestGateway("validator.urls=" + endpoint.url("http"))) {
+      String url = scheme + "://127.0.0.1:" + gateway.port();
+      Function<String, String> outputAt =
+          path ->
+              Invocation.of(
+                      new LoadCommand(),
+                      url + path,
+                      "--rate=1",
+                      "--duration=1ms",
+                      "--sla=1m",
+                      "--expect=404")
+                  .out();
+
+      assertThat(outputAt.apply("/check")).contains("1 of 1", "404 on time");
+      assertThat(outputAt.apply("/elsewhere")).contains("0 of 1");
+    }
+  }
+
+  @Test
   void saysSoWhenNothingListens() throws IOException {
     int port;
     try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -189,6 +241,10 @@ class LoadCommandTest {
     "--duration=0s,above zero",
     "--give-up=1ms,--give-up must not",
     "--min-on-time=101,--min-on-time must be",
+    "--arrivals=bursty,--arrivals",
+    "--expect=42,--expect takes",
+    "--expect=OK,--expect takes",
+    "--key-password=a,needs --key",
     "--connections=0,--connections must be",
     "--method=get,in capitals",
     "--method=GET /,in capitals",

@@ -77,7 +77,8 @@ class MixTest {
     assertThat(json().at("/mix/1/weight").asInt()).isEqualTo(3);
     assertThat(json().at("/mix/1/sent").asInt()).isEqualTo(15);
     assertThat(json().at("/mix/1/outcomes").propertyNames()).containsExactly("503 <i>shed");
-    assertThat(html()).contains("<th>#2 X-Status=503</th><td>15</td><td>0.00%</td>");
+    assertThat(html())
+        .containsPattern("<th>#2 X-Status=503</th><td[^>]*>15</td><td[^>]*>0.00%</td>");
   }
 
   @Test

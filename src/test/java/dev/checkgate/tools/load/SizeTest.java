@@ -4,39 +4,68 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.checkgate.tools.load.CapacitySearch.Finding;
-import dev.checkgate.tools.load.CapacitySearch.Step;
-import dev.checkgate.tools.load.CapacitySearch.Verdict;
-import dev.checkgate.tools.load.Ending.Kind;
-import dev.checkgate.tools.load.wire.Target;
-import java.net.URI;
+import dev.checkgate.tools.load.Step.Verdict;
+import dev.checkgate.tools.load.VirtualRuns.Workers;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.PriorityQueue;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import reactor.netty.DisposableServer;
-import reactor.netty.http.server.HttpServer;
+import tools.jackson.databind.json.JsonMapper;
 
 class SizeTest {
-  private static final Target TARGET = Target.of(URI.create("h2c://127.0.0.1"), 0);
-
   @ParameterizedTest
-  @CsvSource({"20,100,200", "150,100,200", "1000,100,200", "8,4,6", "40,10,90", "300,195,230"})
-  void findsTheWorkersOfASimulatedPoolWithin15Percent(int workers, int leastMs, int mostMs)
-      throws InterruptedException {
+  @CsvSource({
+    "20,100,200,250",
+    "150,100,200,250",
+    "600,100,200,250",
+    "8,4,6,250",
+    "40,10,90,250",
+    "300,195,230,250",
+    "20,1800,2200,2500",
+    "200,1800,2200,2500",
+    "200,1000,3000,4000"
+  })
+  void findsTheWorkersOfASimulatedPoolAndARateThatLasts(
+      int count, int leastMs, int mostMs, int timeoutMs) throws InterruptedException {
+    var workers = new Workers(count, leastMs, mostMs);
+    Duration timeout = Duration.ofMillis(timeoutMs);
     for (int seed = 0; seed < 5; seed++) {
       var random = new Random(seed);
-      Finding found =
-          CapacitySearch.find(10_000, rate -> pool(workers, leastMs, mostMs, rate, random));
+      Finding found = workers.search(timeout, random);
 
       assertThat(found.atLeast()).isFalse();
-      assertThat(found.capacity())
-          .isCloseTo(workers * 2000 / (leastMs + mostMs), withinPercentage(15));
-      assertThat(found.inFlight()).isCloseTo(workers, withinPercentage(15));
+      assertThat(found.inFlight()).isCloseTo(count, withinPercentage(15));
+      assertThat(found.peakPerSecond()).isCloseTo(workers.perSecond(), withinPercentage(15));
+      assertThat((double) found.capacity() / workers.perSecond()).isBetween(0.6, 1.05);
+      Plan longRun =
+          SizeCommand.plan(found.capacity() * 9 / 10, timeout, timeout.multipliedBy(120));
+      assertThat(workers.take(longRun, random).onTimePercent()).isGreaterThan(95);
     }
+  }
+
+  @Test
+  void anInterruptedSearchKeepsWhatHeld() throws InterruptedException {
+    Finding found =
+        CapacitySearch.find(1000, rate -> rate > 100 ? Optional.empty() : step(rate, Verdict.HELD));
+
+    assertThat(found.steps()).extracting(Step::rate).containsExactly(25, 50, 100);
+    assertThat(summary(found).text()).contains("at least 100 checks", "The search was interrupted");
+    assertThat(summary(CapacitySearch.find(1000, rate -> Optional.empty())).text())
+        .contains("Interrupted before any rate held");
+  }
+
+  @Test
+  void aValidatorSlowerThanTheTimeoutGetsOneThatFits() throws InterruptedException {
+    Finding found = new Workers(200, 1999, 2000).search(Duration.ofMillis(250), new Random(0));
+
+    assertThat(summary(found).text())
+        .contains("No rate held")
+        .containsPattern("try --timeout 25[05]0ms");
   }
 
   @Test
@@ -75,50 +104,54 @@ class SizeTest {
 
   @ParameterizedTest
   @CsvSource({
-    "204,0,at least 50 checks,checkgate.rate-limit.per-second=50",
-    "404,1,No rate held,the commonest miss was '404'"
+    "204,2xx,0,at least 50 checks,checkgate.sla=72000ms",
+    "422,4xx,0,at least 50 checks,checkgate.sla=72000ms",
+    "404,2xx,1,No rate held,the commonest miss was '404'"
   })
-  void countsOnlyA2xx(int status, int exitCode, String finding, String advice) {
-    DisposableServer server =
-        HttpServer.create()
-            .host("127.0.0.1")
-            .handle((request, response) -> request.receive().then(response.status(status).send()))
-            .bindNow();
-    try {
+  void countsOnlyTheExpectedStatuses(
+      int status,
+      String expect,
+      int exitCode,
+      String finding,
+      String advice,
+      @TempDir Path folder) {
+    try (var endpoint = new Endpoint()) {
+      endpoint.reply = (check, response) -> response.status(status).send();
+      Path json = folder.resolve("size.json");
+      Path html = folder.resolve("size.html");
+
       Invocation run =
           Invocation.of(
               new SizeCommand(),
-              "http://127.0.0.1:" + server.port(),
+              endpoint.url("http") + "?key=secret",
+              "--expect=" + expect,
               "--max-rate=50",
               "--step=200ms",
-              "--timeout=1m");
+              "--timeout=1m",
+              "--json=" + json,
+              "--html=" + html);
 
       assertThat(run.exitCode()).isEqualTo(exitCode);
       assertThat(run.out()).contains(finding, advice);
-    } finally {
-      server.disposeNow();
+      assertThat(html).content().contains(finding).doesNotContain("NaN", "secret");
+      assertThat(JsonMapper.shared().readTree(json).propertyNames())
+          .contains(
+              "capacity",
+              "at_least",
+              "unloaded_mean_ms",
+              "in_flight",
+              "max_concurrent",
+              "steps",
+              "settings");
     }
   }
 
-  private static Step step(int rate, Verdict verdict) {
-    return new Step(rate, verdict, 0, 150, 200, "");
+  private static Optional<Step> step(int rate, Verdict verdict) {
+    return Optional.of(new Step(rate, verdict, 0, rate, 150, 200, ""));
   }
 
-  /** Workers behind a queue, on virtual time. */
-  private static Step pool(int workers, int leastMs, int mostMs, int rate, Random random) {
-    var plan =
-        new Plan(rate, Duration.ofSeconds(3), Duration.ofMillis(250), Duration.ofSeconds(10));
-    var tally = new Tally(plan, TARGET);
-    var freeAt = new PriorityQueue<>(Collections.nCopies(workers, 0L));
-    for (long check = 0; check < plan.checks(); check++) {
-      long due = plan.dueAfter(check);
-      long done =
-          Math.max(due, freeAt.remove())
-              + random.nextLong(leastMs * 1_000_000L, mostMs * 1_000_000L);
-      freeAt.add(done);
-      tally.issued(due, 0);
-      tally.ended(0, due, 0, done - due, new Ending(Kind.SUCCESS, "200", null));
-    }
-    return SizeCommand.judge(tally.result("HTTP/2"), 99);
+  private static SizeSummary summary(Finding found) {
+    return new SizeSummary(
+        Advice.of(found, VirtualRuns.TARGET, Duration.ofMillis(250)), "2xx", 250, 1000);
   }
 }

@@ -1,33 +1,22 @@
 package dev.checkgate.tools.load.page;
 
 import static dev.checkgate.tools.load.page.Text.escape;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import org.springframework.core.io.ClassPathResource;
 
 /** A report, written top to bottom. Every string that it is given stays text. */
 public final class Page {
-  private static final String STYLE =
-      """
-      body { margin: 0; background: #f4f5f7; color: #1c2330; font: 15px/1.5 system-ui, sans-serif; }
-      main { max-width: 1180px; margin: 0 auto; padding: 32px 20px 56px; }
-      h1 { margin: 0; font-size: 28px; }
-      h2 { margin: 36px 0 0; font-size: 19px; }
-      p { margin: 2px 0 14px; color: #596273; overflow-wrap: anywhere; }
-      .warning { padding: 10px 16px; border-left: 4px solid #d98a00; background: #fff5df; color: #5c3d00; }
-      .row { display: flex; flex-wrap: wrap; gap: 14px; margin-bottom: 14px; }
-      .card { background: #fff; border: 1px solid #dfe3ea; border-radius: 8px; overflow-x: auto; }
-      .figure { flex: 1 1 150px; padding: 14px 18px; color: #596273; font-size: 13px; }
-      .figure b { display: block; color: #1c2330; font-size: 27px; }
-      .card + .row { margin-top: 14px; }
-      .chart { flex: 1 1 440px; }
-      svg { display: block; width: 100%; height: auto; }
-      table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-      th, td { padding: 8px 16px; text-align: right; vertical-align: top; }
-      th:first-child { text-align: left; }
-      thead th { color: #596273; font-size: 13px; vertical-align: bottom; }
-      tbody th { font-weight: 500; white-space: nowrap; }
-      tbody tr { border-top: 1px solid #eceef2; }
-      td { white-space: nowrap; }
-      small { display: block; color: #6f7888; font-size: 11px; }
-      """;
+  /** The colour of a verdict. */
+  public enum Tone {
+    GOOD,
+    BAD,
+    UNSURE
+  }
 
   private final StringBuilder html = new StringBuilder();
   private final StringBuilder figures = new StringBuilder();
@@ -35,8 +24,25 @@ public final class Page {
   public Page(String title, String subtitle) {
     html.append("<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">")
         .append("<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")
-        .append("<title>" + escape(title) + "</title><style>" + STYLE + "</style><main>");
+        .append("<title>" + escape(title) + "</title><style>" + style() + "</style><main>");
     add("<h1>" + escape(title) + "</h1><p>" + escape(subtitle) + "</p>");
+  }
+
+  public Page verdict(Tone tone, String headline, List<String> lines) {
+    var box =
+        new StringBuilder(
+            "<section class=\"verdict "
+                + tone.name().toLowerCase(Locale.ROOT)
+                + "\"><h2>"
+                + escape(headline)
+                + "</h2>");
+    lines.forEach(line -> box.append("<p>").append(escape(line)).append("</p>"));
+    return add(box + "</section>");
+  }
+
+  /** Lines to be copied. */
+  public Page code(String text) {
+    return add("<pre class=\"card\">" + escape(text) + "</pre>");
   }
 
   public Page warning(String text) {
@@ -57,7 +63,7 @@ public final class Page {
   public Page charts(Chart... charts) {
     var row = new StringBuilder("<div class=\"row\">");
     for (Chart chart : charts) {
-      row.append("<div class=\"card chart\">").append(chart.svg()).append("</div>");
+      row.append(chart.html());
     }
     return add(row + "</div>");
   }
@@ -68,6 +74,15 @@ public final class Page {
 
   public String html() {
     return add("").html + "</main></html>\n";
+  }
+
+  private static String style() {
+    try {
+      return new ClassPathResource("report/page.css", Page.class.getClassLoader())
+          .getContentAsString(UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private Page add(String markup) {

@@ -35,10 +35,11 @@ public final class Table {
     html.append("</tr></thead><tbody>");
     for (List<String> row : rows) {
       html.append("<tr><th>").append(Text.escape(row.get(0))).append("</th>");
-      for (String cell : row.subList(1, row.size())) {
-        html.append("<td>")
+      for (int column = 1; column < row.size(); column++) {
+        // A narrow screen has no head row, and shows the label with each figure.
+        html.append("<td data-label=\"" + Text.escape(head.get(column)) + "\">")
             .append(
-                Text.escape(cell)
+                Text.escape(row.get(column))
                     .replace("\n", "<br>")
                     .replaceFirst(" \\((.*)\\)$", "<small>$1</small>"))
             .append("</td>");

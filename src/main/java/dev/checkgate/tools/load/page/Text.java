@@ -13,6 +13,10 @@ public final class Text {
     return String.format(Locale.ROOT, pattern, values);
   }
 
+  public static String milliseconds(double ms) {
+    return format(ms < 10 ? "%.1f ms" : "%,.0f ms", ms);
+  }
+
   static String escape(String text) {
     return HtmlUtils.htmlEscape(text, "UTF-8");
   }

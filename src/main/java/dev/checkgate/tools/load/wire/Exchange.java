@@ -5,6 +5,7 @@ import io.netty.handler.codec.http2.Http2Headers;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One check, from the moment it is due until it ends, which it does exactly once. */
@@ -22,10 +23,11 @@ public final class Exchange {
     /** It was sent, and the generator gave up waiting. */
     NO_ANSWER,
     /** No connection had room for it before the generator gave up. */
-    NOT_SENT
+    NOT_SENT,
+    /** It was still open when an interrupted run had to end. */
+    INTERRUPTED
   }
 
-  static final String DEGRADED_HEADER = "checkgate-degraded";
   private static final int MAX_KEPT_BYTES = 16 * 1024;
   private static final byte[] EMPTY = {};
 
@@ -36,6 +38,7 @@ public final class Exchange {
   private @Nullable Runnable abort;
   private int status;
   private @Nullable CharSequence degraded;
+  private boolean gatewayRefusal;
   private byte[] answer = EMPTY;
   private @Nullable Http2Headers trailers;
   private @Nullable Failure failure;
@@ -57,9 +60,10 @@ public final class Exchange {
     this.abort = null;
   }
 
-  void head(int status, @Nullable CharSequence degraded) {
+  void head(int status, Function<String, @Nullable CharSequence> header) {
     this.status = status;
-    this.degraded = degraded;
+    this.degraded = header.apply("checkgate-degraded");
+    this.gatewayRefusal = String.valueOf(header.apply("proxy-status")).startsWith("checkgate;");
   }
 
   void content(ByteBuf content) {
@@ -95,6 +99,10 @@ public final class Exchange {
     }
   }
 
+  public void interrupt() {
+    end(Failure.INTERRUPTED);
+  }
+
   /** When it should have been sent, on the clock of {@link System#nanoTime}. */
   public long due() {
     return due;
@@ -121,6 +129,11 @@ public final class Exchange {
   /** The reason that a gateway gave for answering with its fallback. */
   public @Nullable CharSequence degraded() {
     return degraded;
+  }
+
+  /** Whether the answer is Checkgate's own, and not a validator's. */
+  public boolean gatewayRefusal() {
+    return gatewayRefusal;
   }
 
   /** The start of the answer's body. */

@@ -74,7 +74,7 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
       return;
     }
     if (part instanceof HttpResponse head) {
-      exchange.head(head.status().code(), head.headers().get(Exchange.DEGRADED_HEADER));
+      exchange.head(head.status().code(), head.headers()::get);
       keepAlive = HttpUtil.isKeepAlive(head);
     }
     if (part instanceof HttpContent content) {

@@ -114,8 +114,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
       return;
     }
     if (head.status() != null) {
-      exchange.head(
-          HttpResponseStatus.parseLine(head.status()).code(), head.get(Exchange.DEGRADED_HEADER));
+      exchange.head(HttpResponseStatus.parseLine(head.status()).code(), head::get);
     }
     if (last) {
       exchange.trailers(head);
