@@ -39,8 +39,7 @@ record Advice(@JsonUnwrapped Finding finding, int maxConcurrent, Map<String, Str
     settings.put("checkgate.validator.timeout", ms + "ms");
     // The gateway's own proportions, which leave room for the wait for a permit.
     settings.put("checkgate.sla", (ms + Math.max(ms / 5, MIN_MARGIN_MS)) + "ms");
-    // With random arrivals, the number in flight has a standard deviation of its root.
-    int ceiling = (int) Math.min(MAX_CEILING, found.inFlight() + 3 * Math.sqrt(found.inFlight()));
+    int ceiling = ceilingFor(found);
     if (ceiling > DEFAULT_CEILING) {
       settings.put("checkgate.bulkhead.max-concurrent", Integer.toString(ceiling));
     }
@@ -48,6 +47,17 @@ record Advice(@JsonUnwrapped Finding finding, int maxConcurrent, Map<String, Str
       settings.put("checkgate.rate-limit.per-second", Integer.toString(2 * found.peakPerSecond()));
     }
     return new Advice(found, Math.max(ceiling, DEFAULT_CEILING), settings);
+  }
+
+  private static int ceilingFor(Finding found) {
+    // A validator that slows under load holds more checks than its unloaded latency suggests.
+    double inFlight =
+        found.steps().stream()
+            .filter(step -> step.verdict() == Step.Verdict.HELD)
+            .mapToDouble(step -> step.rate() * step.meanMs() / 1000)
+            .reduce(found.inFlight(), Math::max);
+    // With random arrivals, the number in flight has a standard deviation of its root.
+    return (int) Math.min(MAX_CEILING, inFlight + 3 * Math.sqrt(inFlight));
   }
 
   /** As a properties file holds them. */

@@ -139,7 +139,7 @@ public final class LoadCommand extends Tool {
               "--max-p99",
               met,
               format(
-                  "a p99 of %.1f ms is %s --max-p99 %dms",
+                  "a p99 of %.1f ms is %s --max-p99 %dms, counting all checks",
                   run.p99Ms(), met ? "within" : "above", maxP99.toMillis())));
     }
     return gates;

@@ -43,10 +43,7 @@ final class SizeReport {
             chart("Answers a second", found)
                 .guide("offered", points(found, Step::rate))
                 .line("on time or late", BLUE, points(found, Step::answersPerSecond))
-                .line(
-                    "on time",
-                    GREEN,
-                    points(found, step -> step.rate() * step.onTimePercent() / 100)),
+                .line("on time", GREEN, points(found, SizeReport::onTimePerSecond)),
             chart("Latency of " + summary.expect() + " answers, ms", found)
                 .guide("timeout", points(found, step -> (double) summary.timeoutMs()))
                 .line("mean", BLUE, points(found, ifAnswered(Step::meanMs)))
@@ -65,6 +62,11 @@ final class SizeReport {
         : chart.mark(
             format(found.atLeast() ? "held %,d/s" : "knee %,d/s", found.capacity()),
             found.capacity());
+  }
+
+  /** Answers take a little longer to arrive than checks to leave, which lowers their rate. */
+  private static double onTimePerSecond(Step step) {
+    return Math.min(step.answersPerSecond(), step.rate() * step.onTimePercent() / 100);
   }
 
   private static ToDoubleFunction<Step> ifAnswered(ToDoubleFunction<Step> latency) {

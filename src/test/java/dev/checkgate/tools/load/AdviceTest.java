@@ -9,6 +9,7 @@ import dev.checkgate.tools.load.VirtualRuns.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,11 +72,23 @@ class AdviceTest {
   }
 
   @Test
+  void aValidatorThatSlowsUnderLoadGetsRoomForTheRateThatHeld() throws InterruptedException {
+    Finding found =
+        CapacitySearch.find(
+            1600,
+            rate ->
+                Optional.of(new Step(rate, Step.Verdict.HELD, 100, rate, 400 + rate, 2400, "")));
+
+    assertThat(Advice.of(found, VirtualRuns.TARGET, Duration.ofMillis(2500)).maxConcurrent())
+        .isGreaterThan(1600 * 2);
+  }
+
+  @Test
   void aValidatorWithMoreWorkersThanTheCeilingGetsThemAllAndAShortQueue()
       throws InterruptedException {
     Duration timeout = Duration.ofMillis(2500);
     Finding found = new Workers(3000, 1800, 2200).search(timeout, new Random(0));
 
-    assertThat(Advice.of(found, VirtualRuns.TARGET, timeout).maxConcurrent()).isBetween(3000, 3300);
+    assertThat(Advice.of(found, VirtualRuns.TARGET, timeout).maxConcurrent()).isBetween(3000, 3500);
   }
 }

@@ -3,6 +3,7 @@ package dev.checkgate.tools.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.support.Program;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,7 +50,7 @@ class LoadProgramsIT {
             Map.of())) {
       nginx.awaitThat(
           () -> {
-            new Socket("127.0.0.1", port).close();
+            new Socket(InetAddress.getLoopbackAddress(), port).close();
             return true;
           });
 

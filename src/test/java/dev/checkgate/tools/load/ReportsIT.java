@@ -99,6 +99,7 @@ class ReportsIT {
             "return [...document.querySelectorAll('path')].find(path => path.textContent == 'p50').getTotalLength()");
     assertThat(((Number) drawn).doubleValue()).isBetween(22.0, 22.5);
     assertThat(texts(".chart li")).contains("no answers");
+    assertThat(browser.findElements(By.cssSelector(".chart rect"))).hasSize(1);
   }
 
   @Test

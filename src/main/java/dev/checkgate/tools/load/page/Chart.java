@@ -62,7 +62,7 @@ public final class Chart {
 
   /** Shades a stretch of the horizontal axis. */
   public Chart shade(String name, double from, double to) {
-    plot.shades.add(new Plot.Shade(from, to));
+    plot.shade(from, to);
     legend.put(name, "stroke='" + RED + "' stroke-width='12' opacity='.25'");
     return this;
   }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 
@@ -27,8 +28,6 @@ final class Plot {
     }
   }
 
-  record Shade(double from, double to) {}
-
   private record Scale(double xMax, double yMax) {
     double x(double value) {
       return Math.max(0, Math.min(100, 100 * value / xMax));
@@ -45,9 +44,15 @@ final class Plot {
   private static final int MAX_STEPS = 5;
 
   final List<Series> series = new ArrayList<>();
-  final List<Shade> shades = new ArrayList<>();
   final Map<Double, String> marks = new TreeMap<>();
   final Map<Double, String> ticks = new TreeMap<>();
+
+  private final Map<Double, Double> shadedFromByEnd = new TreeMap<>();
+
+  /** Stretches that touch become one, which shows no seam. */
+  void shade(double from, double to) {
+    shadedFromByEnd.put(to, Objects.requireNonNullElse(shadedFromByEnd.remove(from), from));
+  }
 
   /** Fills the enclosing SVG element. The labels lie outside it. */
   String svg(String xLabel) {
@@ -55,13 +60,12 @@ final class Plot {
     var scale =
         new Scale(largest(Point::x), Math.ceil(largest(Point::high) * 1.02 / yStep) * yStep);
     var svg = new StringBuilder();
-    for (Shade shade : shades) {
-      double from = scale.x(shade.from());
-      svg.append(
-          format(
-              "<rect x='%.3f%%' width='%.3f%%' height='100%%' fill='%s' opacity='.14' shape-rendering='crispEdges'/>%n",
-              from, scale.x(shade.to()) - from, Chart.RED));
-    }
+    shadedFromByEnd.forEach(
+        (to, from) ->
+            svg.append(
+                format(
+                    "<rect x='%.2f%%' width='%.2f%%' height='100%%' fill='%s' opacity='.14'/>%n",
+                    scale.x(from), scale.x(to) - scale.x(from), Chart.RED)));
     axes(svg, scale, yStep);
     svg.append(below(50, 36, xLabel));
     marks.forEach((at, label) -> mark(svg, scale.x(at), label));
