@@ -98,7 +98,8 @@ final class CapacitySearch {
             .mapToDouble(Step::meanMs)
             .min()
             .orElseThrow();
-    double peak = steps.stream().mapToDouble(Step::answersPerSecond).max().orElseThrow();
+    double onTime = capacity * best.get().onTimePercent() / 100;
+    double peak = steps.stream().mapToDouble(Step::answersPerSecond).reduce(onTime, Math::max);
     int inFlight = Math.max(1, (int) Math.round(peak * unloadedMs / 1000));
     return new Finding(
         capacity, atLeast, interrupted, (int) Math.round(peak), unloadedMs, inFlight, steps);

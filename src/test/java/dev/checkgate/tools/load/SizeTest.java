@@ -41,6 +41,7 @@ class SizeTest {
       assertThat(found.atLeast()).isFalse();
       assertThat(found.inFlight()).isCloseTo(count, withinPercentage(15));
       assertThat(found.peakPerSecond()).isCloseTo(workers.perSecond(), withinPercentage(15));
+      assertThat(found.peakPerSecond()).isGreaterThanOrEqualTo(found.capacity() * 99 / 100);
       assertThat((double) found.capacity() / workers.perSecond()).isBetween(0.6, 1.05);
       Plan longRun =
           SizeCommand.plan(found.capacity() * 9 / 10, timeout, timeout.multipliedBy(120));
