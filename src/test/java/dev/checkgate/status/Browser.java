@@ -3,14 +3,11 @@ package dev.checkgate.status;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.checkgate.support.Chromium;
 import dev.checkgate.support.TestGateway;
-import java.io.File;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -18,8 +15,6 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
@@ -29,20 +24,7 @@ final class Browser implements BeforeAllCallback, BeforeEachCallback, AfterAllCa
 
   @Override
   public void beforeAll(ExtensionContext context) {
-    var options =
-        new ChromeOptions()
-            .setBinary(onPath("chromium"))
-            .addArguments(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--disable-component-update",
-                "--disable-background-networking");
-    if (System.getProperty("user.name").equals("root")) {
-      options.addArguments("--no-sandbox");
-    }
-    var service = new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver"));
-    driver = new ChromeDriver(service.build(), options);
+    driver = Chromium.start();
   }
 
   @Override
@@ -107,14 +89,5 @@ final class Browser implements BeforeAllCallback, BeforeEachCallback, AfterAllCa
   /** Takes what was logged: script errors, missing files and breaches of the policy. */
   List<LogEntry> log() {
     return driver.manage().logs().get(LogType.BROWSER).getAll();
-  }
-
-  private static File onPath(String program) {
-    return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-        .map(folder -> Path.of(folder, program))
-        .filter(Files::isExecutable)
-        .findFirst()
-        .orElseThrow(() -> new AssertionError(program + " is not on the PATH"))
-        .toFile();
   }
 }

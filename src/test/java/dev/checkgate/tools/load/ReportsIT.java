@@ -3,12 +3,12 @@ package dev.checkgate.tools.load;
 import static dev.checkgate.tools.load.VirtualRuns.MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.support.Chromium;
 import dev.checkgate.tools.load.CapacitySearch.Finding;
 import dev.checkgate.tools.load.Ending.Kind;
 import dev.checkgate.tools.load.Judgement.Gate;
 import dev.checkgate.tools.load.VirtualRuns.Reply;
 import dev.checkgate.tools.load.VirtualRuns.Workers;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -27,8 +26,6 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.Rectangle;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogType;
 
 /** Both HTML reports in Chromium, opened as files. */
@@ -42,20 +39,7 @@ class ReportsIT {
 
   @BeforeAll
   static void startBrowser() {
-    var options =
-        new ChromeOptions()
-            .setBinary(onPath("chromium"))
-            .addArguments(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--disable-component-update",
-                "--disable-background-networking");
-    if (System.getProperty("user.name").equals("root")) {
-      options.addArguments("--no-sandbox");
-    }
-    var driver = new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver"));
-    browser = new ChromeDriver(driver.build(), options);
+    browser = Chromium.start();
   }
 
   @AfterAll
@@ -190,14 +174,5 @@ class ReportsIT {
     return browser.findElements(By.cssSelector(selector)).stream()
         .map(WebElement::getText)
         .toList();
-  }
-
-  private static File onPath(String program) {
-    return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-        .map(folder -> Path.of(folder, program))
-        .filter(Files::isExecutable)
-        .findFirst()
-        .orElseThrow(() -> new AssertionError(program + " is not on the PATH"))
-        .toFile();
   }
 }
