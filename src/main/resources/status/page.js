@@ -14,10 +14,17 @@ const UNREACHABLE = {
   explanation: 'Its management port does not answer, so the figures here are old. This page keeps trying.',
 };
 
+const STALE = {
+  kind: 'unreachable',
+  headline: 'The gateway takes no samples',
+  explanation: 'The figures here are old. Its log may say why.',
+};
+
 /** The latest report, and the points of its route. */
 let report;
 let points = [];
 let polls = 0;
+let sampledAt = Date.now();
 
 const picked = () => location.hash.slice(1);
 
@@ -27,9 +34,11 @@ async function poll() {
   if (turn !== polls) return; // Another route was picked meanwhile.
   setTimeout(() => turn === polls && poll(), POLL_MS);
   if (fresh?.route) {
+    if (fresh.gateway.uptime !== report?.gateway.uptime) sampledAt = Date.now();
     addPoints(fresh);
     report = fresh;
     show();
+    if (Date.now() - sampledAt > PATIENCE_MS + POLL_MS) showVerdict(STALE);
   } else {
     showVerdict(UNREACHABLE);
     setText($('#basis'), report ? `Its last sample is from ${clock(points.at(-1).time)}.` : '');

@@ -2,6 +2,7 @@ package dev.checkgate.status;
 
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Priority;
+import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
 import dev.checkgate.server.Readiness;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Follows one route from sample to sample. It lasts as long as the route's name. */
 final class RouteWatch {
@@ -21,6 +23,8 @@ final class RouteWatch {
   private final Incidents incidents = new Incidents();
   private Map<Member, ValidatorWatch> watches = Map.of();
 
+  private @Nullable Group group;
+
   RouteWatch(LongSupplier nanoClock) {
     tally = new Tally(nanoClock);
   }
@@ -30,7 +34,10 @@ final class RouteWatch {
     Point point = Point.of(tick, route, taken);
     history.add(point);
     window.add(taken.results());
-    if (window.isSilent()) {
+    // Validators that a reload has just put in did not lose the earlier checks.
+    boolean allNew = group != null && !group.equals(route.group());
+    group = route.group();
+    if (allNew || window.isSilent()) {
       window.clear();
     }
     Counts<Result> checks = window.sum();

@@ -41,7 +41,7 @@ final class Tally {
           Math.max(0, Math.min(MOST_UNITS, call.deadline().elapsed() / UNIT_NANOS)));
     }
     String caller = call.standing().caller();
-    if (caller != null) {
+    if (caller != null && result.isValid()) {
       callers.add(caller, result.isOnTime(), timeline.validatorNanos());
     }
   }

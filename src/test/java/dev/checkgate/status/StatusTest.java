@@ -58,6 +58,17 @@ class StatusTest {
   }
 
   @Test
+  void validatorsThatAReloadPutsInAreNotBlamedForEarlierLosses() {
+    gateway.route("default", 10);
+    end("default", 50, Cause.NO_ANSWER.refusal());
+    gateway.idle(1);
+    assertThat(gateway.report("", "").route().verdict().kind()).isEqualTo(Verdict.Kind.VALIDATOR);
+    gateway.route("default", 10);
+    gateway.idle(1);
+    assertThat(gateway.report("", "").route().verdict().kind()).isEqualTo(Verdict.Kind.IDLE);
+  }
+
+  @Test
   void amongSeveralRoutesARequestWithNoneIsTheGatewaysFigure() {
     gateway.route("default", 10);
     gateway.route("extra", 10);

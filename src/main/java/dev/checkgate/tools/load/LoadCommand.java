@@ -55,7 +55,7 @@ public final class LoadCommand extends Tool {
       names = "--give-up",
       paramLabel = "TIME",
       converter = DurationOption.class,
-      description = "Abandon a check after this. Default: 2s more than the SLA.")
+      description = "Abandon a check after this. Default: 2s more than the SLA or --max-p99.")
   private @Nullable Duration giveUp;
 
   @Option(
@@ -88,11 +88,15 @@ public final class LoadCommand extends Tool {
 
   @Override
   int run() throws IOException, InterruptedException {
+    // A check that is abandoned any sooner would count as quick enough.
+    Duration slowest = maxP99 == null || maxP99.compareTo(sla) < 0 ? sla : maxP99;
     var plan =
-        new Plan(rate, duration, sla, giveUp == null ? sla.plusSeconds(2) : giveUp, arrivals);
+        new Plan(rate, duration, sla, giveUp == null ? slowest.plusSeconds(2) : giveUp, arrivals);
     require(rate >= 1 && rate <= MAX_RATE, "--rate must be from 1 to " + MAX_RATE);
     require(!duration.isZero() && !sla.isZero(), "--duration and --sla must be above zero");
-    require(plan.giveUp().compareTo(sla) >= 0, "--give-up must not be shorter than --sla");
+    require(
+        plan.giveUp().compareTo(slowest) >= 0,
+        "--give-up must not be shorter than --sla or --max-p99");
     require(
         minOnTime == null || (minOnTime >= 0 && minOnTime <= 100),
         "--min-on-time must be from 0 to 100");

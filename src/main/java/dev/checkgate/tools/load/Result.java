@@ -52,6 +52,10 @@ public record Result(
     return outcomes.keySet().stream().filter(Outcomes::isMiss).findFirst().orElse("");
   }
 
+  boolean lackedConnections() {
+    return generator.waitedForConnection() > sent / 100;
+  }
+
   /** Some of the checks, and their latency. */
   public record Group(long count, double meanMs, double p50Ms, double p99Ms) {}
 

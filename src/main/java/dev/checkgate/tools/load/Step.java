@@ -48,7 +48,10 @@ record Step(
         run.answersPerSecond(),
         run.success().meanMs(),
         run.success().p99Ms(),
-        onlyQueue ? "a growing queue" : run.commonestMiss());
+        (onlyQueue ? "a growing queue" : run.commonestMiss())
+            + (verdict != Verdict.HELD && run.lackedConnections()
+                ? " (more --connections may help)"
+                : ""));
   }
 
   String inWords() {

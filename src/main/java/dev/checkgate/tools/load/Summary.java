@@ -44,6 +44,9 @@ final class Summary {
     judged.gates().stream()
         .filter(gate -> !gate.met())
         .forEach(gate -> text.append(format("FAILED: %s%n", gate.text())));
+    if (judged.verdict() == Judgement.Verdict.INCONCLUSIVE) {
+      text.append(format("INCONCLUSIVE: the generator may be to blame, and not the target%n"));
+    }
     return text.toString();
   }
 
@@ -84,7 +87,7 @@ final class Summary {
                   + " 'ulimit -n', cap --connections, or use HTTP/2.",
               generator.noSocket()));
     }
-    if (generator.waitedForConnection() > run.sent() / 100) {
+    if (run.lackedConnections()) {
       warnings.add(
           format(
               "%,d checks waited for a connection or a stream, and the latencies include that. Raise"
