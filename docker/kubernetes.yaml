@@ -53,7 +53,7 @@ spec:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
             seccompProfile: {type: RuntimeDefault}
-          # Netty unpacks its epoll library there.
+          # Netty unpacks its native libraries there.
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
       volumes:

@@ -6,12 +6,16 @@ import dev.checkgate.io.FlushBatcher;
 import dev.checkgate.io.HeaderSizes;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http2.DefaultHttp2GoAwayFrame;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2FrameCodec;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.HttpHandler;
@@ -31,6 +35,7 @@ public final class TrafficServer implements AutoCloseable {
   private static final int HTTP2_WINDOW_BYTES = 8 << 20;
 
   private final CallerConnections connections;
+  private final Map<EventLoop, HandshakeQueue> handshakes = new HashMap<>();
   private final DisposableServer server;
 
   /** What the server's limits follow from. */
@@ -59,6 +64,10 @@ public final class TrafficServer implements AutoCloseable {
   TrafficServer(
       Options options, Limits limits, EventLoops loops, MemoryBudget budget, HttpHandler handler) {
     connections = new CallerConnections(limits.connections());
+    loops.forEach(
+        (loop, scheduler) ->
+            handshakes.put(
+                loop, new HandshakeQueue(scheduler, () -> loops.behindNanos(scheduler))));
     int streams = limits.streams();
     SslContext tls = options.tls();
     var adapter = new ReactorHttpHandlerAdapter(handler);
@@ -114,6 +123,11 @@ public final class TrafficServer implements AutoCloseable {
   }
 
   private void accept(Channel channel, MemoryBudget budget, Options options) {
+    if (options.tls() != null) {
+      channel
+          .pipeline()
+          .addFirst(Objects.requireNonNull(handshakes.get(channel.eventLoop())).newHandler());
+    }
     channel.pipeline().addFirst(new FlushBatcher());
     Http1Setup.addTo(channel.pipeline(), options, budget);
     connections.add(channel);

@@ -1,7 +1,5 @@
 package dev.checkgate.tls;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
@@ -12,11 +10,10 @@ import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Objects;
-import javax.net.ssl.SNIServerName;
+import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
-import javax.net.ssl.StandardConstants;
 
 /** The client's side of a TLS handshake, for any host name that DNS and certificates allow. */
 public final class ClientHandshake {
@@ -35,9 +32,8 @@ public final class ClientHandshake {
     if (ownCheck) {
       parameters.setEndpointIdentificationAlgorithm("");
     } else if (!NetUtil.isValidIpV4Address(name) && !NetUtil.isValidIpV6Address(name)) {
-      // By itself the JDK sends only a name that has a dot.
-      parameters.setServerNames(
-          List.of(new SNIServerName(StandardConstants.SNI_HOST_NAME, name.getBytes(US_ASCII)) {}));
+      // By themselves, the engines send only a name that has a dot.
+      parameters.setServerNames(List.of(new SNIHostName(name)));
     }
     handler.engine().setSSLParameters(parameters);
     channel.pipeline().addFirst(handler);

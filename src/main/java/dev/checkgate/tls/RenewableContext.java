@@ -3,6 +3,7 @@ package dev.checkgate.tls;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.ApplicationProtocolNegotiator;
 import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
 import java.util.List;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSessionContext;
@@ -27,6 +28,19 @@ final class RenewableContext extends SslContext {
   @Override
   public SSLEngine newEngine(ByteBufAllocator allocator, String host, int port) {
     return current.newEngine(allocator, host, port);
+  }
+
+  // The context's own handlers copy less than one around its engine.
+
+  @Override
+  protected SslHandler newHandler(ByteBufAllocator allocator, boolean startTls) {
+    return current.newHandler(allocator);
+  }
+
+  @Override
+  protected SslHandler newHandler(
+      ByteBufAllocator allocator, String host, int port, boolean startTls) {
+    return current.newHandler(allocator, host, port);
   }
 
   @Override

@@ -7,6 +7,12 @@ import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
+import java.security.KeyStore;
+import java.security.KeyStoreException;
+import java.security.cert.Certificate;
+import java.security.interfaces.ECKey;
+import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -92,9 +98,40 @@ public final class TlsContexts {
     return context;
   }
 
+  /**
+   * It would ignore a choice of TLS 1.3 ciphers. An authority's kind of key is likely its peers'
+   * too.
+   */
+  private static boolean suitsBoringSsl(SslBundle bundle) throws KeyStoreException {
+    return bundle.getOptions().getCiphers() == null
+        && hasOnlyCommonKeys(bundle.getStores().getKeyStore())
+        && hasOnlyCommonKeys(bundle.getStores().getTrustStore());
+  }
+
+  /** RSA, P-256 and P-384. */
+  private static boolean hasOnlyCommonKeys(@Nullable KeyStore store) throws KeyStoreException {
+    if (store == null) {
+      return true;
+    }
+    for (String alias : Collections.list(store.aliases())) {
+      Certificate entry = store.getCertificate(alias);
+      boolean common =
+          entry == null
+              || entry.getPublicKey().getAlgorithm().equals("RSA")
+              || (entry.getPublicKey() instanceof ECKey key
+                  && key.getParams().getOrder().bitLength() <= 384);
+      if (!common) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private static SslContext build(SslContextBuilder builder, SslBundle bundle, String[] protocols) {
     try {
       return builder
+          // Netty takes BoringSSL wherever it loads.
+          .sslProvider(suitsBoringSsl(bundle) ? null : SslProvider.JDK)
           .trustManager(bundle.getManagers().getTrustManagerFactory())
           .protocols(bundle.getOptions().getEnabledProtocols())
           .ciphers(SslOptions.asSet(bundle.getOptions().getCiphers()))
@@ -105,7 +142,7 @@ public final class TlsContexts {
                   SelectedListenerFailureBehavior.ACCEPT,
                   protocols))
           .build();
-    } catch (SSLException unusable) {
+    } catch (SSLException | KeyStoreException unusable) {
       throw new IllegalArgumentException(unusable);
     }
   }

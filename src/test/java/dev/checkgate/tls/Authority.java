@@ -14,8 +14,14 @@ import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 /** A private certificate authority. */
 final class Authority {
   final X509Bundle root;
+  private final CertificateBuilder.Algorithm algorithm;
 
   Authority(String name) throws Exception {
+    this(name, CertificateBuilder.Algorithm.ecp256);
+  }
+
+  Authority(String name, CertificateBuilder.Algorithm algorithm) throws Exception {
+    this.algorithm = algorithm;
     root =
         lasting(Duration.ofDays(1))
             .subject("CN=" + name)
@@ -49,8 +55,9 @@ final class Authority {
         new PemSslStoreBundle(key, PemSslStoreDetails.forCertificate(root.getCertificatePEM())));
   }
 
-  private static CertificateBuilder lasting(Duration validFor) {
+  private CertificateBuilder lasting(Duration validFor) {
     return new CertificateBuilder()
+        .algorithm(algorithm)
         .notBefore(Instant.now().minus(Duration.ofDays(2)))
         .notAfter(Instant.now().plus(validFor));
   }

@@ -14,6 +14,7 @@ import io.grpc.CallOptions;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.stub.ClientCalls;
 import io.netty.handler.ssl.ClientAuth;
+import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import org.springframework.boot.ssl.SslBundle;
@@ -88,6 +90,34 @@ class TlsTest {
       for (int i = 0; i < 4; i++) {
         assertThat(gateway.post("{}").body()).isEqualTo(version);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"rsa2048", "ecp256", "ecp384", "ed25519"})
+  void everyKindOfKeyServesACallerAndNamesIt(CertificateBuilder.Algorithm kind) throws Exception {
+    var authority = new Authority("any", kind);
+    var bundles =
+        new DefaultSslBundleRegistry("in", authority.trustedBy(authority.issue("localhost")));
+    try (var validator = new StubValidator();
+        var gateway =
+            new TestGateway(
+                bundles,
+                "validator.urls=" + validator.url("http"),
+                "--server.ssl.bundle=in",
+                "--server.ssl.client-auth=need",
+                "priority.critical.callers=CN=shop")) {
+      var context = authority.trustedBy(authority.issue("shop")).createSslContext();
+      var request =
+          HttpRequest.newBuilder(URI.create("https://localhost:" + gateway.port() + "/check"))
+              .POST(BodyPublishers.ofString("{}"))
+              .build();
+      // The later connections resume the first one's session.
+      for (int i = 0; i < 3; i++) {
+        var client = HttpClient.newBuilder().sslContext(context).build();
+        assertThat(client.send(request, BodyHandlers.ofString()).statusCode()).isEqualTo(200);
+      }
+      assertThat(gateway.metric("checkgate_priority_checks_total", "critical")).isEqualTo(3);
     }
   }
 

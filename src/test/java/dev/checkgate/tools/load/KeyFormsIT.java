@@ -6,6 +6,7 @@ import dev.checkgate.support.Program;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import java.io.File;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,6 +47,7 @@ class KeyFormsIT {
     var keys = PemContent.load(folder.resolve("key")).getPrivateKey();
     SslContext tls =
         SslContextBuilder.forServer(keys, PemContent.load(cert.toPath()).getCertificates())
+            .sslProvider(SslProvider.JDK)
             .trustManager(cert)
             .clientAuth(ClientAuth.REQUIRE)
             .build();

@@ -33,6 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** The connections to one target, and the checks that wait for room on one. */
 public final class Pool implements AutoCloseable {
@@ -74,7 +75,7 @@ public final class Pool implements AutoCloseable {
       return pool;
     } catch (CompletionException e) {
       pool.close();
-      throw new IOException(e.getCause() == null ? null : e.getCause().getMessage(), e);
+      throw new IOException(NestedExceptionUtils.getMostSpecificCause(e).getMessage(), e);
     }
   }
 
