@@ -44,7 +44,8 @@ public record RouteProperties(
    *
    * @param urls Full URLs of equal validators: http://, h2c:// or https://.
    * @param timeout Time for one whole exchange. Five sixths of the SLA when unset.
-   * @param idleTimeout A connection idle for longer is not reused. With 0, none is.
+   * @param idleTimeout A connection idle for longer is not reused. With 0, none is. When unset, 1s,
+   *     or longer if the validator has shown that to be safe.
    * @param idempotent Whether a check that may have arrived can be sent again.
    * @param hedge Whether an overdue call to an idempotent validator gets a second one beside it.
    * @param headers Headers for every call, in place of the caller's. They are never logged.
@@ -53,7 +54,7 @@ public record RouteProperties(
   public record Validator(
       @DefaultValue List<String> urls,
       @Nullable Duration timeout,
-      @DefaultValue("1s") Duration idleTimeout,
+      @Nullable Duration idleTimeout,
       @DefaultValue("false") boolean idempotent,
       @DefaultValue("true") boolean hedge,
       @DefaultValue Map<String, String> headers,

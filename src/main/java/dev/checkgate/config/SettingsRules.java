@@ -137,7 +137,10 @@ final class SettingsRules {
     Duration maxWait = settings.bulkhead().maxWait();
     within("sla", sla, Deadline.MARGIN.plus(MILLISECOND));
 
-    within("validator.idle-timeout", settings.validator().idleTimeout(), Duration.ZERO);
+    Duration idle = settings.validator().idleTimeout();
+    if (idle != null) {
+      within("validator.idle-timeout", idle, Duration.ZERO);
+    }
     String theSla = key("sla") + " (" + text(sla) + ")";
     // Left unset, these two follow the SLA.
     if (timeout != null) {

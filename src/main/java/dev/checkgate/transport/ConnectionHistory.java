@@ -14,6 +14,10 @@ final class ConnectionHistory {
   int calls;
   int underWay;
   long idleSince;
+
+  /** How long it had been idle before its present calls; zero once one of them is answered. */
+  long restedNanos;
+
   int serverErrorsInARow;
   int cancels;
   int cancelsSinceAnswer;
@@ -25,13 +29,16 @@ final class ConnectionHistory {
     idleSince = now;
   }
 
-  void began() {
+  void began(long now) {
     calls++;
-    underWay++;
+    if (underWay++ == 0) {
+      restedNanos = now - idleSince;
+    }
   }
 
   void answered(boolean serverError, long now) {
     ended(now);
+    restedNanos = 0;
     cancelsSinceAnswer = 0;
     serverErrorsInARow = serverError ? serverErrorsInARow + 1 : 0;
   }

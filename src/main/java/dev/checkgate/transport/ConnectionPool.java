@@ -1,10 +1,8 @@
 package dev.checkgate.transport;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Cause;
-import io.netty.channel.EventLoop;
-import io.netty.util.concurrent.Future;
 import java.net.URI;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,7 +16,9 @@ import org.springframework.http.HttpMethod;
 import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.http.client.reactive.ClientHttpResponse;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 
 /**
  * WebClient's connector for one validator on one event loop. It finds each exchange a connection,
@@ -32,8 +32,10 @@ final class ConnectionPool implements ClientHttpConnector {
 
   private final Consumer<ConnectionPool> dialer;
   private final ConnectionRules rules;
-  private final EventLoop loop;
-  private final Future<?> sweeper;
+
+  private final Spares spares;
+  private final Scheduler loop;
+  private final Disposable sweeper;
 
   /** The connections that may take more checks. The others close when their last call ends. */
   private final Set<Connection> current = new HashSet<>();
@@ -64,12 +66,14 @@ final class ConnectionPool implements ClientHttpConnector {
    * @param dialer opens one connection, as {@link Dialer#open} does
    */
   ConnectionPool(
-      Consumer<ConnectionPool> dialer, ConnectionRules rules, EventLoop loop, boolean expectHttp2) {
+      Consumer<ConnectionPool> dialer, ConnectionRules rules, Scheduler loop, boolean expectHttp2) {
     this.dialer = dialer;
     this.rules = rules;
     this.loop = loop;
     this.expectedRoom = expectHttp2 ? Integer.MAX_VALUE : 1;
-    this.sweeper = loop.scheduleWithFixedDelay(this::sweep, 1, 1, SECONDS);
+    this.spares = new Spares(rules);
+    this.sweeper =
+        loop.schedulePeriodically(this::sweep, Spares.SWEEP_NANOS, Spares.SWEEP_NANOS, NANOSECONDS);
   }
 
   ConnectionRules rules() {
@@ -118,8 +122,8 @@ final class ConnectionPool implements ClientHttpConnector {
 
   /** Gives the longest-waiting exchange to a connection that is not among the ready ones. */
   private void start(Connection connection, long now) {
-    underWay++;
-    connection.history().began();
+    spares.callBegan(++underWay);
+    connection.history().began(now);
     waiting.removeFirst().startOn(connection, now);
     if (connection.isMultiplexed() && keeps(connection, now)) {
       offerMultiplexed(connection);
@@ -143,8 +147,10 @@ final class ConnectionPool implements ClientHttpConnector {
         && !rules.retires(history, connection.isMultiplexed(), now)) {
       return true;
     }
-    current.remove(connection);
-    if (history.underWay == 0) {
+    if (current.remove(connection) && history.underWay == 0) {
+      rules.noteIdle(connection, now);
+    }
+    if (history.underWay == 0 && (retired || !spares.watch(connection))) {
       connection.close();
     }
     return false;
@@ -172,6 +178,9 @@ final class ConnectionPool implements ClientHttpConnector {
     opening--;
     expectedRoom = Math.max(1, room);
     current.add(connection);
+    if (connection.isMultiplexed()) {
+      rules.noteKeeps(true);
+    }
     long now = rules.now();
     if (!waiting.isEmpty() && connection.hasRoom()) {
       start(connection, now);
@@ -188,6 +197,7 @@ final class ConnectionPool implements ClientHttpConnector {
   void notOpened(Cause cause) {
     opening--;
     lastOpenFailed = true;
+    rules.noteKeeps(false);
     long share = Math.min(roomOfNewConnection(), waiting.size());
     // Taken out first: a refused check may come straight back as a resend.
     List<ClientExchange> failed = new ArrayList<>();
@@ -202,20 +212,25 @@ final class ConnectionPool implements ClientHttpConnector {
     long now = rules.now();
     long latency = now - exchange.sentAt();
     meanLatency += LATENCY_WEIGHT * (latency - meanLatency);
+    spares.callEnded(true);
+    // A close after many calls, as nginx makes, is routine.
+    rules.noteKeeps(
+        connection.isMultiplexed() || connection.isUsable() || connection.history().calls > 1);
     connection.history().answered(exchange.isServerError(), now);
     release(connection, rules.restNanos(latency, meanLatency), now);
   }
 
   void abandoned(Connection connection) {
     long now = rules.now();
-    rules.noteUnanswered(now);
+    rules.noteUnanswered(connection.history(), now);
+    spares.callEnded(false);
     connection.history().cancelled(now);
     release(connection, 0, now);
   }
 
   void failed(Connection connection) {
     long now = rules.now();
-    rules.noteUnanswered(now);
+    rules.noteUnanswered(connection.history(), now);
     connection.history().ended(now);
     release(connection, 0, now);
   }
@@ -246,7 +261,7 @@ final class ConnectionPool implements ClientHttpConnector {
   /** Not at once: the connection is in the middle of a read, which may yet end it. */
   private void dispatchSoon() {
     if (!waiting.isEmpty()) {
-      loop.execute(() -> dispatch(rules.now()));
+      loop.schedule(() -> dispatch(rules.now()));
     }
   }
 
@@ -256,16 +271,20 @@ final class ConnectionPool implements ClientHttpConnector {
     List.copyOf(current).forEach(connection -> keeps(connection, now));
     ready.removeIf(connection -> !current.contains(connection));
     resting.removeIf(rest -> !current.contains(rest.connection()));
+    for (long due = spares.sweep(current, opening, roomOfNewConnection(), now); due > 0; due--) {
+      open();
+    }
   }
 
   /** From any thread. Calls under way finish, and each connection then closes. */
   void retire() {
-    sweeper.cancel(false);
-    loop.execute(this::retireAll);
+    sweeper.dispose();
+    loop.schedule(this::retireAll);
   }
 
   private void retireAll() {
     retired = true;
+    spares.closeAll();
     List<Connection> all = List.copyOf(current);
     current.clear();
     all.forEach(connection -> keeps(connection, rules.now()));

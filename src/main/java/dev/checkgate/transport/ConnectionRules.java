@@ -5,7 +5,9 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.handler.codec.http.HttpHeaders;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -51,6 +53,16 @@ final class ConnectionRules {
   /** It may have been chance, so resets are tried again after this long. */
   private static final long WITHOUT_RESETS = MINUTES.toNanos(10);
 
+  /** Few servers close an idle connection sooner. */
+  private static final long USUAL_IDLE = SECONDS.toNanos(1);
+
+  // A validator is far away if so many connections were all slower to open.
+  private static final int CONNECTS_TO_JUDGE = 3;
+  private static final long FAR = MILLISECONDS.toNanos(10);
+
+  /** From all loops. Many more would use up the ports. */
+  private static final int SPARES_A_SECOND = 200;
+
   /**
    * What the validator has said about idle connections.
    *
@@ -69,12 +81,17 @@ final class ConnectionRules {
   private final String validator;
   private final LongSupplier clock;
   private final Supplier<WebClientTransport.Options> options;
-  private final int spreadPerLoop;
+  private final int loops;
+  private final IdleTolerance tolerance = new IdleTolerance();
+  private final AtomicInteger slowConnects = new AtomicInteger();
 
   private final AtomicLong replacedAt;
   private volatile KeepAlive keepAlive;
   private volatile int callsPerConnection = Integer.MAX_VALUE;
+  private volatile boolean near;
+  private volatile boolean keepsConnections;
   private volatile long unansweredAt;
+  private volatile long unansweredAfterRestAt;
   private volatile long resetsAllowedFrom;
 
   ConnectionRules(
@@ -85,10 +102,11 @@ final class ConnectionRules {
     this.validator = validator;
     this.clock = nanoClock;
     this.options = options;
-    this.spreadPerLoop = Math.max(4, SPREAD / loops);
+    this.loops = loops;
 
     this.keepAlive = new KeepAlive(null, false, -1);
     this.unansweredAt = nanoClock.getAsLong();
+    this.unansweredAfterRestAt = unansweredAt;
     this.resetsAllowedFrom = unansweredAt;
     this.replacedAt = new AtomicLong(unansweredAt - BETWEEN_REPLACEMENTS);
   }
@@ -99,26 +117,83 @@ final class ConnectionRules {
 
   /** Whether a connection is to take no more checks. */
   boolean retires(ConnectionHistory connection, boolean multiplexed, long now) {
-    return connection.calls >= callsPerConnection()
-        || now - connection.openedAt
-            > options.get().maxLife().toNanos() * (1 + connection.lifeJitter) / 2
-        || (connection.underWay == 0 && hasIdledTooLong(connection, multiplexed, now))
+    return expires(connection, multiplexed, now)
         || connection.cancels >= MOST_CANCELS
         || (connection.cancelsSinceAnswer >= FAILURES_IN_A_ROW
             && connection.lastCancelAt - connection.silentSince >= LONGEST_SILENCE)
         || (connection.serverErrorsInARow >= FAILURES_IN_A_ROW && mayReplace(now));
   }
 
+  /** Whether it will be too old, or too long idle, at that time. */
+  boolean expires(ConnectionHistory connection, boolean multiplexed, long time) {
+    return connection.calls >= callsPerConnection()
+        || time - connection.openedAt
+            > options.get().maxLife().toNanos() * (1 + connection.lifeJitter) / 2
+        || (connection.underWay == 0
+            && time - connection.idleSince > idleNanos(connection, multiplexed));
+  }
+
   /**
    * A check must not cross the validator's close on the wire. And a host can vanish without closing
    * anything, so a connection that has been idle since a call went unanswered gets no allowance.
    */
-  private boolean hasIdledTooLong(ConnectionHistory connection, boolean multiplexed, long now) {
-    long idle = now - connection.idleSince;
+  private long idleNanos(ConnectionHistory connection, boolean multiplexed) {
+    Duration given = options.get().idleTimeout();
+    boolean fresh = connection.idleSince - unansweredAfterRestAt > 0;
+    long shown = Math.max(USUAL_IDLE, fresh ? tolerance.safeNanos(connection) : 0);
+    if (given == null && keepAlive.safeNanos() < 0) {
+      return keepsSpares() ? shown : USUAL_IDLE;
+    }
+    long configured = given == null ? USUAL_IDLE : given.toNanos();
     boolean trusted = !multiplexed && connection.idleSince - unansweredAt > 0;
-    long configured = options.get().idleTimeout().toNanos();
-    long allowed = keepAlive.idleNanos(configured);
-    return idle > (trusted ? allowed : Math.min(configured, allowed));
+    long announced = keepAlive.idleNanos(configured);
+    long said = trusted ? announced : Math.min(configured, announced);
+    // What is said of idle connections does not hold for the wait for a first request.
+    return connection.calls == 0 ? Math.min(said, shown) : said;
+  }
+
+  /** How long a connection opened now could stay unused. */
+  long spareNanos(long now) {
+    return idleNanos(new ConnectionHistory(now), false);
+  }
+
+  /**
+   * Whether connections are opened ahead of need. A server that closes each one may be serving one
+   * at a time, and a spare would block it.
+   */
+  boolean keepsSpares() {
+    boolean costly =
+        options.get().tls() != null || (!near && slowConnects.get() >= CONNECTS_TO_JUDGE);
+    return costly && keepsConnections && callsPerConnection() > 1;
+  }
+
+  long mostSparesIn(long nanos) {
+    return Math.max(1, SPARES_A_SECOND * nanos / SECONDS.toNanos(1) / loops);
+  }
+
+  void noteConnected(long nanos) {
+    if (nanos < FAR) {
+      near = true;
+    } else {
+      slowConnects.updateAndGet(count -> Math.min(count + 1, CONNECTS_TO_JUDGE));
+    }
+  }
+
+  /** Notes whether the validator has just shown that a connection outlasts one call. */
+  void noteKeeps(boolean keeps) {
+    if (keepsConnections != keeps) {
+      keepsConnections = keeps;
+    }
+  }
+
+  /** Notes whether a connection without calls is still open. */
+  void noteIdle(Connection connection, long now) {
+    long idle = now - connection.history().idleSince;
+    if (connection.isUsable()) {
+      tolerance.stillOpen(connection.history(), now);
+    } else if (idle > USUAL_IDLE) {
+      tolerance.closedAfter(idle, now);
+    }
   }
 
   private boolean mayReplace(long now) {
@@ -127,7 +202,7 @@ final class ConnectionRules {
   }
 
   int callsPerConnection() {
-    return options.get().idleTimeout().isZero() ? 1 : callsPerConnection;
+    return Duration.ZERO.equals(options.get().idleTimeout()) ? 1 : callsPerConnection;
   }
 
   /** An attempt to connect can outlast the permit of the check that asked for it. */
@@ -137,7 +212,8 @@ final class ConnectionRules {
 
   /** Whether one loop should open another HTTP/2 connection, though those it has have room. */
   boolean wantsSpreading(int connections, int callsUnderWay) {
-    return connections < spreadPerLoop && callsUnderWay >= CALLS_BEFORE_SPREADING * connections;
+    return connections < Math.max(4, SPREAD / loops)
+        && callsUnderWay >= CALLS_BEFORE_SPREADING * connections;
   }
 
   /**
@@ -172,8 +248,12 @@ final class ConnectionRules {
     keepAlive = new KeepAlive(header, ownWord, safe);
   }
 
-  void noteUnanswered(long now) {
+  void noteUnanswered(ConnectionHistory connection, long now) {
     unansweredAt = now;
+    if (connection.restedNanos > USUAL_IDLE) {
+      unansweredAfterRestAt = now;
+      tolerance.closedAfter(connection.restedNanos, now);
+    }
   }
 
   /**

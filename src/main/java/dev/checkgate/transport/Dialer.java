@@ -91,11 +91,13 @@ final class Dialer {
       // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
       socket.option(EpollChannelOption.TCP_USER_TIMEOUT, setUpMillis);
     }
+    long began = pool.rules().now();
     ChannelFuture connecting = socket.connect(addresses.get(index), url.place().port());
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
             preferred = index;
+            pool.rules().noteConnected(pool.rules().now() - began);
           } else if (done.cause() instanceof ChannelException) {
             faults.noSocket(done.cause());
             // Netty reports this failure on a thread of its own.

@@ -62,12 +62,13 @@ public final class WebClientTransport implements Transport {
   /**
    * The settings for one validator. All but the TLS context may change while it is in use.
    *
+   * @param idleTimeout null unless the operator gave one
    * @param tls null unless the URL is https
    */
   public record Options(
       int maxConcurrent,
       Duration timeout,
-      Duration idleTimeout,
+      @Nullable Duration idleTimeout,
       Duration maxLife,
       int maxBody,
       FixedHeaders headers,
@@ -113,7 +114,7 @@ public final class WebClientTransport implements Transport {
           var dialer = new Dialer(url, addresses, options, loop, faults);
           var pool =
               new ConnectionPool(
-                  dialer::open, rules, loop, url.scheme() != ValidatorUrl.Scheme.HTTP);
+                  dialer::open, rules, scheduler, url.scheme() != ValidatorUrl.Scheme.HTTP);
           pools.add(pool);
           byLoop.put(
               scheduler,

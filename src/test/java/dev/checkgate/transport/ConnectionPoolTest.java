@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.support.Calls;
-import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.FullHttpRequest;
 import java.net.URI;
@@ -22,7 +21,7 @@ import reactor.test.scheduler.VirtualTimeScheduler;
 /** The pool on virtual time, with connections that answer after a time of their own. */
 class ConnectionPoolTest {
   private final VirtualTimeScheduler clock = VirtualTimeScheduler.create();
-  private final EmbeddedChannel loop = new EmbeddedChannel();
+
   private final Random random = new Random(1);
   private final Set<Connection> open = new HashSet<>();
   private int opened;
@@ -94,7 +93,7 @@ class ConnectionPoolTest {
         new ConnectionPool(
             to -> clock.schedule(() -> to.opened(new Model(to), 1), 100, MICROSECONDS),
             rules,
-            loop.eventLoop(),
+            clock,
             false);
     int checks = 20 * perSecond;
     for (int i = 0; i < checks; i++) {
@@ -104,7 +103,6 @@ class ConnectionPoolTest {
               ClientHttpRequest::setComplete)
           .subscribe();
       clock.advanceTimeBy(Duration.ofNanos((long) (1e9 * random.nextExponential() / perSecond)));
-      loop.runPendingTasks();
     }
     assertThat((double) quickCalls / checks).isPositive().isLessThan(0.12);
     assertThat(open.size())

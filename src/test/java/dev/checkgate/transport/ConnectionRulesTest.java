@@ -22,13 +22,13 @@ class ConnectionRulesTest {
   }
 
   private boolean retiredAfterCancel(long at) {
-    connection.began();
+    connection.began(now);
     connection.cancelled(at);
     return rules.retires(connection, true, at);
   }
 
   private boolean retiredAfterAnswer(ConnectionHistory history, int status) {
-    history.began();
+    history.began(now);
     history.answered(status >= 500, now);
     return rules.retires(history, false, now);
   }
@@ -69,7 +69,7 @@ class ConnectionRulesTest {
     ConnectionRules never = rules(Duration.ZERO);
     never.noteAnswer(
         new DefaultHttpHeaders().add("connection", "keep-alive").add("keep-alive", "timeout=60"));
-    connection.began();
+    connection.began(now);
     assertThat(never.retires(connection, true, 0)).isTrue();
     assertThat(never.retires(connection, false, 0)).isTrue();
   }
