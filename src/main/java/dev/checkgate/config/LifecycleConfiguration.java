@@ -22,7 +22,7 @@ public class LifecycleConfiguration {
       ConfigurableEnvironment environment,
       EventLoops loops,
       Readiness readiness) {
-    return new WarmUp(settings, environment, loops, readiness);
+    return new WarmUp(new WarmUpRun(settings, environment, loops), readiness);
   }
 
   @Bean

@@ -2,11 +2,17 @@ package dev.checkgate.config;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.checkgate.io.EventLoops;
 import dev.checkgate.tls.TlsContexts;
+import dev.checkgate.transport.ValidatorUrl;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +26,7 @@ import reactor.core.scheduler.Schedulers;
 public final class Reloader implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Reloader.class);
   private static final long POLL_MILLIS = 1000;
+  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(3);
   private static final int MOST_KEYS_LOGGED = 30;
 
   /** These shape the process, and not a route. The rest of Spring's own only locate the files. */
@@ -34,6 +41,7 @@ public final class Reloader implements AutoCloseable {
   private final Counter refused;
   private final Disposable.Swap watching = Disposables.swap();
   private final UpdateWatch files;
+  private final Set<ValidatorUrl.Scheme> warm;
   private EffectiveSettings inForce;
   private volatile boolean lastRefused;
 
@@ -42,6 +50,7 @@ public final class Reloader implements AutoCloseable {
     this.atStart = atStart;
     this.tls = tls;
     this.routes = routes;
+    this.warm = new HashSet<>(routes.settings().schemes());
     this.inForce = new EffectiveSettings(routes.settings(), atStart);
     this.applied = reloads("applied", registry);
     this.refused = reloads("refused", registry);
@@ -113,10 +122,21 @@ public final class Reloader implements AutoCloseable {
     if (!fixed.isEmpty()) {
       throw new StartupException("Changing " + some(fixed) + " needs a restart.");
     }
+    warmNewProtocols(settings, environment);
     // Even if no key has changed, because a plug-in's jar may have.
     routes.replace(settings);
     inForce = next;
     return changed;
+  }
+
+  /** Code that has never run would lose checks. The old settings serve on meanwhile. */
+  private void warmNewProtocols(Settings settings, ConfigurableEnvironment environment) {
+    Duration time = Collections.min(List.of(LONGEST_WARM_UP, settings.properties().warmUp()));
+    if (!time.isZero() && warm.addAll(settings.schemes())) {
+      try (var loop = new EventLoops("warm-up", 1)) {
+        new WarmUpRun(settings, environment, loop).run(time, () -> false);
+      }
+    }
   }
 
   private static String some(List<String> keys) {

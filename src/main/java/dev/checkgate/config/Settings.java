@@ -2,12 +2,15 @@ package dev.checkgate.config;
 
 import dev.checkgate.route.Classifier;
 import dev.checkgate.tls.TlsContexts;
+import dev.checkgate.transport.ValidatorUrl;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 
@@ -84,6 +87,13 @@ public record Settings(
         .sorted(Comparator.reverseOrder())
         .limit(2)
         .reduce(0, Integer::sum);
+  }
+
+  Set<ValidatorUrl.Scheme> schemes() {
+    return routes.stream()
+        .flatMap(route -> route.urls().stream())
+        .map(ValidatorUrl::scheme)
+        .collect(Collectors.toSet());
   }
 
   /** A slow upload, the check, and a slow reader. */

@@ -148,7 +148,7 @@ final class ConnectionPool implements ClientHttpConnector {
       return true;
     }
     if (current.remove(connection) && history.underWay == 0) {
-      rules.noteIdle(connection, now);
+      rules.idle().noteIdle(connection, now);
     }
     if (history.underWay == 0 && (retired || !spares.watch(connection))) {
       connection.close();
@@ -179,7 +179,7 @@ final class ConnectionPool implements ClientHttpConnector {
     expectedRoom = Math.max(1, room);
     current.add(connection);
     if (connection.isMultiplexed()) {
-      rules.noteKeeps(true);
+      rules.idle().noteKeeps(true);
     }
     long now = rules.now();
     if (!waiting.isEmpty() && connection.hasRoom()) {
@@ -197,7 +197,7 @@ final class ConnectionPool implements ClientHttpConnector {
   void notOpened(Cause cause) {
     opening--;
     lastOpenFailed = true;
-    rules.noteKeeps(false);
+    rules.idle().noteKeeps(false);
     long share = Math.min(roomOfNewConnection(), waiting.size());
     // Taken out first: a refused check may come straight back as a resend.
     List<ClientExchange> failed = new ArrayList<>();
@@ -214,15 +214,17 @@ final class ConnectionPool implements ClientHttpConnector {
     meanLatency += LATENCY_WEIGHT * (latency - meanLatency);
     spares.callEnded(true);
     // A close after many calls, as nginx makes, is routine.
-    rules.noteKeeps(
-        connection.isMultiplexed() || connection.isUsable() || connection.history().calls > 1);
+    rules
+        .idle()
+        .noteKeeps(
+            connection.isMultiplexed() || connection.isUsable() || connection.history().calls > 1);
     connection.history().answered(exchange.isServerError(), now);
     release(connection, rules.restNanos(latency, meanLatency), now);
   }
 
   void abandoned(Connection connection) {
     long now = rules.now();
-    rules.noteUnanswered(connection.history(), now);
+    rules.idle().noteUnanswered(connection.history(), now);
     spares.callEnded(false);
     connection.history().cancelled(now);
     release(connection, 0, now);
@@ -230,7 +232,7 @@ final class ConnectionPool implements ClientHttpConnector {
 
   void failed(Connection connection) {
     long now = rules.now();
-    rules.noteUnanswered(connection.history(), now);
+    rules.idle().noteUnanswered(connection.history(), now);
     connection.history().ended(now);
     release(connection, 0, now);
   }

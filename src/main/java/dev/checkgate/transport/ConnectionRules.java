@@ -2,23 +2,16 @@ package dev.checkgate.transport;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Duration;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Every rule about the connections to one validator: when one takes no more checks, how many to
+ * The rules about the connections to one validator: when one takes no more checks, how many to
  * open, and what the validator has shown that it tolerates. The event loops share it.
  *
  * <p>One address may be a Kubernetes Service or a TCP balancer, with another instance behind each
@@ -26,8 +19,6 @@ import org.slf4j.LoggerFactory;
  */
 final class ConnectionRules {
   private static final Logger log = LoggerFactory.getLogger(ConnectionRules.class);
-  private static final Pattern KEEP_ALIVE_TIMEOUT =
-      Pattern.compile("(?i)\\btimeout\\s*=\\s*\"?(\\d{1,6})");
 
   /**
    * Servers drop an HTTP/2 connection, with every check on it, after so many resets: Netty at 200.
@@ -53,45 +44,13 @@ final class ConnectionRules {
   /** It may have been chance, so resets are tried again after this long. */
   private static final long WITHOUT_RESETS = MINUTES.toNanos(10);
 
-  /** Few servers close an idle connection sooner. */
-  private static final long USUAL_IDLE = SECONDS.toNanos(1);
-
-  // A validator is far away if so many connections were all slower to open.
-  private static final int CONNECTS_TO_JUDGE = 3;
-  private static final long FAR = MILLISECONDS.toNanos(10);
-
-  /** From all loops. Many more would use up the ports. */
-  private static final int SPARES_A_SECOND = 200;
-
-  /**
-   * What the validator has said about idle connections.
-   *
-   * @param ownWord whether it is the validator's own, and not passed on by a proxy
-   * @param safeNanos the idle time that it makes safe, or -1 if it names none
-   */
-  private record KeepAlive(@Nullable String header, boolean ownWord, long safeNanos) {
-    long idleNanos(long configured) {
-      if (safeNanos < 0) {
-        return configured;
-      }
-      return ownWord ? safeNanos : Math.min(safeNanos, configured);
-    }
-  }
-
   private final String validator;
   private final LongSupplier clock;
   private final Supplier<WebClientTransport.Options> options;
   private final int loops;
-  private final IdleTolerance tolerance = new IdleTolerance();
-  private final AtomicInteger slowConnects = new AtomicInteger();
-
+  private final IdleRules idle;
   private final AtomicLong replacedAt;
-  private volatile KeepAlive keepAlive;
   private volatile int callsPerConnection = Integer.MAX_VALUE;
-  private volatile boolean near;
-  private volatile boolean keepsConnections;
-  private volatile long unansweredAt;
-  private volatile long unansweredAfterRestAt;
   private volatile long resetsAllowedFrom;
 
   ConnectionRules(
@@ -104,11 +63,9 @@ final class ConnectionRules {
     this.options = options;
     this.loops = loops;
 
-    this.keepAlive = new KeepAlive(null, false, -1);
-    this.unansweredAt = nanoClock.getAsLong();
-    this.unansweredAfterRestAt = unansweredAt;
-    this.resetsAllowedFrom = unansweredAt;
-    this.replacedAt = new AtomicLong(unansweredAt - BETWEEN_REPLACEMENTS);
+    this.resetsAllowedFrom = now();
+    this.idle = new IdleRules(options, now());
+    this.replacedAt = new AtomicLong(now() - BETWEEN_REPLACEMENTS);
   }
 
   long now() {
@@ -130,70 +87,16 @@ final class ConnectionRules {
         || time - connection.openedAt
             > options.get().maxLife().toNanos() * (1 + connection.lifeJitter) / 2
         || (connection.underWay == 0
-            && time - connection.idleSince > idleNanos(connection, multiplexed));
+            && time - connection.idleSince > idle.allowedNanos(connection, multiplexed));
   }
 
-  /**
-   * A check must not cross the validator's close on the wire. And a host can vanish without closing
-   * anything, so a connection that has been idle since a call went unanswered gets no allowance.
-   */
-  private long idleNanos(ConnectionHistory connection, boolean multiplexed) {
-    Duration given = options.get().idleTimeout();
-    boolean fresh = connection.idleSince - unansweredAfterRestAt > 0;
-    long shown = Math.max(USUAL_IDLE, fresh ? tolerance.safeNanos(connection) : 0);
-    if (given == null && keepAlive.safeNanos() < 0) {
-      return keepsSpares() ? shown : USUAL_IDLE;
-    }
-    long configured = given == null ? USUAL_IDLE : given.toNanos();
-    boolean trusted = !multiplexed && connection.idleSince - unansweredAt > 0;
-    long announced = keepAlive.idleNanos(configured);
-    long said = trusted ? announced : Math.min(configured, announced);
-    // What is said of idle connections does not hold for the wait for a first request.
-    return connection.calls == 0 ? Math.min(said, shown) : said;
+  IdleRules idle() {
+    return idle;
   }
 
-  /** How long a connection opened now could stay unused. */
-  long spareNanos(long now) {
-    return idleNanos(new ConnectionHistory(now), false);
-  }
-
-  /**
-   * Whether connections are opened ahead of need. A server that closes each one may be serving one
-   * at a time, and a spare would block it.
-   */
-  boolean keepsSpares() {
-    boolean costly =
-        options.get().tls() != null || (!near && slowConnects.get() >= CONNECTS_TO_JUDGE);
-    return costly && keepsConnections && callsPerConnection() > 1;
-  }
-
-  long mostSparesIn(long nanos) {
-    return Math.max(1, SPARES_A_SECOND * nanos / SECONDS.toNanos(1) / loops);
-  }
-
-  void noteConnected(long nanos) {
-    if (nanos < FAR) {
-      near = true;
-    } else {
-      slowConnects.updateAndGet(count -> Math.min(count + 1, CONNECTS_TO_JUDGE));
-    }
-  }
-
-  /** Notes whether the validator has just shown that a connection outlasts one call. */
-  void noteKeeps(boolean keeps) {
-    if (keepsConnections != keeps) {
-      keepsConnections = keeps;
-    }
-  }
-
-  /** Notes whether a connection without calls is still open. */
-  void noteIdle(Connection connection, long now) {
-    long idle = now - connection.history().idleSince;
-    if (connection.isUsable()) {
-      tolerance.stillOpen(connection.history(), now);
-    } else if (idle > USUAL_IDLE) {
-      tolerance.closedAfter(idle, now);
-    }
+  /** This loop's part of an amount for all loops; at least one. */
+  long shareOf(long all) {
+    return Math.max(1, all / loops);
   }
 
   private boolean mayReplace(long now) {
@@ -227,33 +130,6 @@ final class ConnectionRules {
   /** Whether an unwanted HTTP/2 stream may be reset, rather than left to finish. */
   boolean allowsResets() {
     return now() - resetsAllowedFrom >= 0;
-  }
-
-  /**
-   * Follows {@code Keep-Alive: timeout}, stopping short so as not to race the validator's close.
-   */
-  void noteAnswer(HttpHeaders answer) {
-    String header = answer.get("keep-alive");
-    // HAProxy passes on its server's Keep-Alive, without the Connection header that goes with it.
-    boolean ownWord = header != null && answer.containsValue("connection", "keep-alive", true);
-    if (Objects.equals(header, keepAlive.header()) && ownWord == keepAlive.ownWord()) {
-      return;
-    }
-    long safe = -1;
-    Matcher timeout = KEEP_ALIVE_TIMEOUT.matcher(String.valueOf(header));
-    if (timeout.find()) {
-      long announced = SECONDS.toNanos(Long.parseLong(timeout.group(1)));
-      safe = Math.max(announced / 2, announced - SECONDS.toNanos(1));
-    }
-    keepAlive = new KeepAlive(header, ownWord, safe);
-  }
-
-  void noteUnanswered(ConnectionHistory connection, long now) {
-    unansweredAt = now;
-    if (connection.restedNanos > USUAL_IDLE) {
-      unansweredAfterRestAt = now;
-      tolerance.closedAfter(connection.restedNanos, now);
-    }
   }
 
   /**

@@ -97,7 +97,7 @@ final class Dialer {
         done -> {
           if (done.isSuccess()) {
             preferred = index;
-            pool.rules().noteConnected(pool.rules().now() - began);
+            pool.rules().idle().noteConnected(pool.rules().now() - began);
           } else if (done.cause() instanceof ChannelException) {
             faults.noSocket(done.cause());
             // Netty reports this failure on a thread of its own.

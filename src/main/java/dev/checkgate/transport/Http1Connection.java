@@ -111,7 +111,7 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
               Cause.UNUSABLE_ANSWER.refusal("The answer had an unknown transfer coding.")));
     } else if (!inInterimAnswer) {
       keepAlive = HttpUtil.isKeepAlive(head);
-      pool.rules().noteAnswer(head.headers());
+      pool.rules().idle().noteAnswer(head.headers());
       current.onHead(status, head.headers());
     }
   }

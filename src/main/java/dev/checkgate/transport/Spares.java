@@ -21,6 +21,9 @@ final class Spares {
   /** If spares last less than this, there is only one. */
   private static final long WORTH_MANY_NANOS = SECONDS.toNanos(2);
 
+  /** From all loops: 200 a second. Many more would use up the ports. */
+  private static final int MOST_IN_A_SWEEP = 50;
+
   /** The share of a peak that is left after a sweep. It halves in about a minute. */
   private static final double FADE = 0.997;
 
@@ -68,18 +71,21 @@ final class Spares {
   }
 
   private boolean mayWatch() {
-    return rules.keepsSpares() && credit > 0 && unanswered < UNANSWERED;
+    return rules.idle().keepsSpares() && credit > 0 && unanswered < UNANSWERED;
   }
 
   /** To be called at each sweep. Returns how many connections to open now. */
   long sweep(Set<Connection> current, int opening, long roomOfEach, long now) {
     watched.removeIf(connection -> !goesOn(connection, now));
     peakCalls *= FADE;
-    if (credit == 0 || !rules.keepsSpares() || rules.spareNanos(now) <= LOOK_AHEAD_NANOS) {
+    if (credit == 0
+        || rules.callsPerConnection() == 1
+        || !rules.idle().keepsSpares()
+        || rules.idle().spareNanos(now) <= LOOK_AHEAD_NANOS) {
       return 0;
     }
     long forPeak = Math.round(HEADROOM * peakCalls / (double) roomOfEach);
-    long wanted = rules.spareNanos(now) < WORTH_MANY_NANOS ? 1 : Math.max(1, forPeak);
+    long wanted = rules.idle().spareNanos(now) < WORTH_MANY_NANOS ? 1 : Math.max(1, forPeak);
     long lasting =
         current.stream()
             .filter(
@@ -89,14 +95,13 @@ final class Spares {
     long due =
         Math.max(
             0,
-            Math.min(
-                wanted - lasting - opening, Math.min(credit, rules.mostSparesIn(SWEEP_NANOS))));
+            Math.min(wanted - lasting - opening, Math.min(credit, rules.shareOf(MOST_IN_A_SWEEP))));
     credit -= due;
     return due;
   }
 
   private boolean goesOn(Connection connection, long now) {
-    rules.noteIdle(connection, now);
+    rules.idle().noteIdle(connection, now);
     boolean goesOn =
         connection.isUsable()
             && mayWatch()

@@ -96,6 +96,17 @@ class ReloadTest {
   }
 
   @Test
+  void onlyAProtocolThatIsNewIsWarmedUpAndNoValidatorSeesThat() {
+    try (var gateway = new TestGateway(urls("http", first))) {
+      for (String scheme : List.of("http", "h2c", "http", "h2c")) {
+        assertThat(gateway.reload(urls(scheme, second), "warm-up=200ms")).isTrue();
+      }
+      assertThat(log.lines).filteredOn(line -> line.contains("Warmed up")).hasSize(1);
+      assertThat(first.connections() + second.connections()).isZero();
+    }
+  }
+
+  @Test
   void anOpenBreakerStaysOpenBesideANewValidator() {
     first.behave(check -> check.answer(500, ""));
     try (var gateway = new TestGateway(urls("http", first))) {

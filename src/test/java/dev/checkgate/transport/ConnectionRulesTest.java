@@ -67,8 +67,12 @@ class ConnectionRulesTest {
   @Test
   void withAnIdleTimeoutOfZeroNoneIsReusedWhateverTheValidatorSays() {
     ConnectionRules never = rules(Duration.ZERO);
-    never.noteAnswer(
-        new DefaultHttpHeaders().add("connection", "keep-alive").add("keep-alive", "timeout=60"));
+    never
+        .idle()
+        .noteAnswer(
+            new DefaultHttpHeaders()
+                .add("connection", "keep-alive")
+                .add("keep-alive", "timeout=60"));
     connection.began(now);
     assertThat(never.retires(connection, true, 0)).isTrue();
     assertThat(never.retires(connection, false, 0)).isTrue();

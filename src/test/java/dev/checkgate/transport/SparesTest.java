@@ -56,7 +56,7 @@ class SparesTest {
       Runnable answer =
           () -> {
             closesAt = closesEach ? Long.MIN_VALUE / 2 : now() + (long) (1e9 * keepAliveSeconds);
-            pool.rules().noteAnswer(answerHeaders);
+            pool.rules().idle().noteAnswer(answerHeaders);
             exchange.onHead(200, EmptyHttpHeaders.INSTANCE);
             pool.answered(this, exchange);
             exchange.onEnd();
@@ -115,7 +115,7 @@ class SparesTest {
           var connection = new Model();
           opened++;
           open.add(connection);
-          rules.noteConnected(connectMillis * 1_000_000L);
+          rules.idle().noteConnected(connectMillis * 1_000_000L);
           pool.opened(connection, 1);
         };
     pool =
