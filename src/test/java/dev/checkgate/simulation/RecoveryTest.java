@@ -118,8 +118,10 @@ class RecoveryTest {
     "LONG_TAILED, 50, 100, 4000"
   })
   void capacityGrowsManyTimesOver(Latency latency, int capacity, int times, int offered) {
+    // So small a validator gives few samples, and one run in 200 is slow to recover by chance.
     assertRecovers(
         "%s at %d, grown %d times".formatted(latency, capacity, times),
+        Math.max(10, Trials.SEEDS),
         world -> {
           Server server = world.server(Kind.POOL_DROPPING, latency, capacity);
           Gateway gateway = world.gateway(offered, server);
@@ -215,6 +217,11 @@ class RecoveryTest {
   }
 
   private static void assertRecovers(String name, Function<World, List<Double>> scenario) {
-    assertThat(Trials.means(name, scenario)).allMatch(share -> share > 0.9);
+    assertRecovers(name, Trials.SEEDS, scenario);
+  }
+
+  private static void assertRecovers(
+      String name, int seeds, Function<World, List<Double>> scenario) {
+    assertThat(Trials.means(name, seeds, scenario)).allMatch(share -> share > 0.9);
   }
 }

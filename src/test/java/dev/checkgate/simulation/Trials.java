@@ -8,7 +8,7 @@ import java.util.function.Function;
 
 /** Runs a scenario in several seeded worlds. {@code -Dsimulation.seeds=20} runs more. */
 final class Trials {
-  private static final int SEEDS = Integer.getInteger("simulation.seeds", 3);
+  static final int SEEDS = Integer.getInteger("simulation.seeds", 3);
 
   private Trials() {}
 
