@@ -6,11 +6,14 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,6 +35,7 @@ final class EffectiveSettings {
   private record Entry(List<String> values, String source) {}
 
   private final Map<String, Entry> entries = new LinkedHashMap<>();
+  private final Set<String> given = new HashSet<>();
   private final Origins origins;
 
   EffectiveSettings(Settings settings, ConfigurableEnvironment environment) {
@@ -71,23 +75,21 @@ final class EffectiveSettings {
   private void addDerived(RouteSettings route, String key, Object value, String from) {
     entries.computeIfPresent(
         route.key(key),
-        (name, given) ->
-            given.values().isEmpty()
-                ? new Entry(texts(value), "follows " + route.key(from))
-                : given);
+        (name, own) ->
+            own.values().isEmpty() ? new Entry(texts(value), "follows " + route.key(from)) : own);
   }
 
   private void addPorts(Settings settings) {
     Ports ports = settings.ports();
-    String listen = origins.sourceOf(InstanceVariables.LISTEN_ADDR).orElse(DEFAULT);
-    add("server.address", ports.traffic().getHostString(), listen);
-    add("server.port", ports.traffic().getPort(), listen);
+
+    add("server.address", ports.traffic().getHostString(), InstanceVariables.LISTEN_ADDR);
+    add("server.port", ports.traffic().getPort(), InstanceVariables.LISTEN_ADDR);
     add("server.max-http-request-header-size", DataSize.ofBytes(ports.maxHeaderBytes()));
     add("server.netty.idle-timeout", ports.idleTimeout());
     InetSocketAddress management = ports.management();
     add("management.server.address", management == null ? null : management.getHostString());
     add("management.server.port", management == null ? -1 : management.getPort());
-    add(InstanceVariables.BACKEND_NAME, settings.name(), "the host name");
+    add(InstanceVariables.BACKEND_NAME, settings.name());
   }
 
   private void addAll(String prefix, Record section) {
@@ -106,11 +108,13 @@ final class EffectiveSettings {
   }
 
   private void add(String key, @Nullable Object value) {
-    add(key, value, DEFAULT);
+    add(key, value, key);
   }
 
-  private void add(String key, @Nullable Object value, String sourceIfNotGiven) {
-    entries.put(key, new Entry(texts(value), origins.sourceOf(key).orElse(sourceIfNotGiven)));
+  private void add(String key, @Nullable Object value, String otherName) {
+    Optional<String> source = origins.sourceOf(key).or(() -> origins.sourceOf(otherName));
+    source.ifPresent(found -> given.add(key));
+    entries.put(key, new Entry(texts(value), source.orElse(DEFAULT)));
   }
 
   private static List<String> texts(@Nullable Object value) {
@@ -134,9 +138,11 @@ final class EffectiveSettings {
     return value instanceof Enum<?> ? value.toString().toLowerCase(Locale.ROOT) : value.toString();
   }
 
+  /** Of the keys that the operator gave in either; the others only follow from those. */
   List<String> keysThatDifferFrom(EffectiveSettings other) {
     return Stream.concat(entries.keySet().stream(), other.entries.keySet().stream())
         .distinct()
+        .filter(key -> given.contains(key) || other.given.contains(key))
         .filter(key -> !Objects.equals(valuesOf(key), other.valuesOf(key)))
         .toList();
   }

@@ -129,6 +129,8 @@ class ReloadTest {
       held.echo();
 
       assertThat(underWay.join().body()).isEqualTo("old");
+      assertThat(log.lines)
+          .anyMatch(line -> line.contains("routes.b.path") && !line.contains("routes.b.response"));
       assertThat(gateway.get("/b").statusCode()).isEqualTo(200);
       assertThat(gateway.metric("checkgate_checks_total")).isOne();
       assertProblem(gateway.post("{}"), 404, "not-found");
@@ -179,7 +181,8 @@ class ReloadTest {
           reload-on-update=true                       | reload-on-update needs a restart
           --management.server.port=-1                 | management.server.port needs a restart
           --server.netty.idle-timeout=1s              | idle-timeout needs a restart
-          --BACKEND_NAME=other                        | BACKEND_NAME needs a restart
+          --LISTEN_ADDR=127.0.0.1:1                   | server.port needs a restart
+          --BACKEND_NAME=other                         | BACKEND_NAME needs a restart
           --spring.ssl.bundle.jks.a.key.password=s3cret | a.key.password needs a restart
           """)
   void aRefusedReloadLeavesTheOldSettingsWholeAndSaysWhy(String setting, String cause) {
