@@ -22,12 +22,14 @@
     <module>cloud-gateway</module>
     <module>plugin</module>
     <module>harness</module>
+    <module>stages</module>
   </modules>
 
   <properties>
     <java.version>21</java.version>
     <helidon.version>4.5.0</helidon.version>
     <cloud-gateway.version>5.1.0</cloud-gateway.version>
+    <jmh.version>1.37</jmh.version>
   </properties>
 
   <dependencyManagement>
@@ -68,7 +70,7 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepExcludedPaths:.*/generated-sources/.*</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>
