@@ -3,6 +3,7 @@ package dev.checkgate.admission;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Serializer;
 import dev.checkgate.limit.Limit;
 import dev.checkgate.limit.Ticket;
 import io.github.resilience4j.bulkhead.Bulkhead;
@@ -13,20 +14,20 @@ import java.time.Duration;
 /**
  * Resilience4j's bulkhead, kept at the size that a {@link Limit} asks for. The bulkhead is as large
  * as the highest ceiling so far and this class holds the surplus permits, because shrinking it
- * would park the event loop. Only changes to the limit take the lock, and nothing is called out to
- * under it.
+ * would park the event loop. The limit and the permits' number change only in the serializer.
  */
 public final class Permits {
 
   /** The weight of one answer in the moving averages. */
   private static final double WEIGHT = 0.05;
 
+  private final Serializer updates = new Serializer();
   private final LimitLog log;
   private final Bulkhead bulkhead;
   private final BulkheadOperator<Outcome> operator;
 
   private Limit rule;
-  private long longestHoldNanos;
+  private volatile long longestHoldNanos;
   private int size;
   private volatile int ceiling;
   private volatile int limit;
@@ -69,7 +70,11 @@ public final class Permits {
    * Takes new settings, as the constructor does, and keeps what has been learnt. Calls under way
    * keep their permits. Not for an event loop.
    */
-  public synchronized void reconfigure(Limit fresh, Duration longestHold) {
+  public void reconfigure(Limit fresh, Duration longestHold) {
+    updates.runNow(() -> adopt(fresh, longestHold));
+  }
+
+  private void adopt(Limit fresh, Duration longestHold) {
     ceiling = fresh.limit();
     if (ceiling > size) {
       bulkhead.changeConfig(
@@ -93,19 +98,22 @@ public final class Permits {
   }
 
   public int inFlight() {
-    return Math.max(0, issued - available());
+    int before = issued;
+    int free = available();
+    // Read twice, or a resize on another loop could pass for a surge.
+    return Math.max(0, Math.min(before, issued) - free);
   }
 
-  public synchronized Limit.State state() {
-    return rule.state();
+  public Limit.State state() {
+    return updates.callNow(() -> rule.state());
   }
 
-  public synchronized double baselineSeconds() {
-    return rule.baseline();
+  public double baselineSeconds() {
+    return updates.callNow(() -> rule.baseline());
   }
 
-  public synchronized double targetSeconds() {
-    return rule.target();
+  public double targetSeconds() {
+    return updates.callNow(() -> rule.target());
   }
 
   /** Whether load has been cut for so long that a backlog no longer explains timeouts. */
@@ -114,9 +122,12 @@ public final class Permits {
   }
 
   /** Notes that a breaker is open, and whether all are. */
-  public synchronized void validatorLost(boolean noneLeft, long now) {
-    rule.validatorLost(noneLeft);
-    followRule(now);
+  public void validatorLost(boolean noneLeft, long now) {
+    updates.execute(
+        () -> {
+          rule.validatorLost(noneLeft);
+          followRule(now);
+        });
   }
 
   BulkheadOperator<Outcome> operator() {
@@ -126,19 +137,22 @@ public final class Permits {
   /** After a cut, takes the permits that calls have since given back. */
   void withholdSurplus() {
     if (issued > limit) {
-      resize();
+      updates.runNow(this::resize);
     }
   }
 
   /**
    * Frees one permit beyond the limit, though not beyond the ceiling, for a check to take at once.
    */
-  synchronized void lend() {
-    int before = issued;
-    if (before < ceiling) {
-      issued = before + 1;
-      bulkhead.releasePermission();
-    }
+  void lend() {
+    updates.runNow(
+        () -> {
+          int before = issued;
+          if (before < ceiling) {
+            issued = before + 1;
+            bulkhead.releasePermission();
+          }
+        });
   }
 
   boolean hasFree() {
@@ -157,22 +171,32 @@ public final class Permits {
   }
 
   /** Notes that the bulkhead refused a check. */
-  synchronized void reached(long now) {
-    rule.reached(seconds(now));
-    followRule(now);
+  void reached(long now) {
+    updates.execute(
+        () -> {
+          rule.reached(seconds(now));
+          followRule(now);
+        });
   }
 
   /** Notes that a call begins now. Its ticket must be ended exactly once. */
-  public synchronized Ticket begin(Deadline deadline) {
+  public Ticket begin(Deadline deadline) {
     long now = deadline.now();
     long budget = Math.min(longestHoldNanos, deadline.remaining());
     var ticket = new Ticket(seconds(now), seconds(budget), inFlight());
-    rule.begin(ticket);
-    followRule(now);
+    updates.execute(
+        () -> {
+          rule.begin(ticket);
+          followRule(now);
+        });
     return ticket;
   }
 
-  public synchronized void end(Ticket ticket, Health health, long now) {
+  public void end(Ticket ticket, Health health, long now) {
+    updates.execute(() -> learn(ticket, health, now));
+  }
+
+  private void learn(Ticket ticket, Health health, long now) {
     if (health == Health.HEALTHY) {
       double nanos = 1e9 * (seconds(now) - ticket.sentAt);
       double mean = meanNanos;
@@ -202,7 +226,7 @@ public final class Permits {
     return nanos / 1e9;
   }
 
-  private synchronized void resize() {
+  private void resize() {
     int count = issued;
     while (count > limit && bulkhead.tryAcquirePermission()) {
       issued = --count;

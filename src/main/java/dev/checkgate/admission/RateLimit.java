@@ -24,7 +24,7 @@ public final class RateLimit implements Checker {
   public RateLimit(TokenBucket bucket, Precedence precedence, Checker next) {
     this.bucket = bucket;
     this.precedence = precedence;
-    this.operator = RateLimiterOperator.of(bucket);
+    this.operator = RateLimiterOperator.of(new BucketLimiter(bucket));
     this.next = next;
   }
 

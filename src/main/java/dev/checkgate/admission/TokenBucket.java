@@ -1,31 +1,31 @@
 package dev.checkgate.admission;
 
-import io.github.resilience4j.ratelimiter.RateLimiterConfig;
-import io.github.resilience4j.ratelimiter.internal.AtomicRateLimiter;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 
-/**
- * Resilience4j's limiter as a token bucket. The library counts in fixed windows, which refuse
- * checks that arrive together. Here its clock stands still, and moves on by one window for each
- * {@link #add}.
- */
-public class TokenBucket extends AtomicRateLimiter {
-  private static final RateLimiterConfig CONFIG =
-      RateLimiterConfig.custom()
-          .limitForPeriod(1)
-          .limitRefreshPeriod(Duration.ofNanos(1))
-          .timeoutDuration(Duration.ZERO)
-          .writableStackTraceEnabled(false)
-          .build();
-
+/** An exact token bucket that takes no lock. A thread that loses a race tries again at once. */
+public final class TokenBucket {
   private static final double RESERVE = 0.6;
 
-  private final AtomicLong window;
+  /**
+   * @param due what time has earned, with fractions, and is not yet held
+   * @param requests the permits asked for since {@link #takeRequests}
+   */
+  private record State(int held, double due, long refilledAt, int requests) {
+    State withHeld(int permits) {
+      return new State(permits, due, refilledAt, requests);
+    }
+
+    State withRequests(int count) {
+      return new State(held, due, refilledAt, count);
+    }
+  }
+
+  private final int perSecond;
+  private final int burst;
   private final int reserve;
-  private int held;
-  private int requests;
+  private final LongSupplier clock;
+  private final AtomicReference<State> state;
 
   /** The permits that are kept from the last in rank, on a route that ranks its checks. */
   public static int reserveFor(int burst) {
@@ -34,76 +34,68 @@ public class TokenBucket extends AtomicRateLimiter {
 
   /** A bucket that only {@link #add} refills. */
   public TokenBucket(int permits, int reserve) {
-    this(permits, reserve, new AtomicLong());
+    this(permits, reserve, 0, Integer.MAX_VALUE, () -> 0);
   }
 
-  private TokenBucket(int permits, int reserve, AtomicLong window) {
-    super("checks", RateLimiterConfig.from(CONFIG).limitForPeriod(permits).build(), window::get);
-    this.window = window;
+  private TokenBucket(int permits, int reserve, int perSecond, int burst, LongSupplier nanoClock) {
+    this.perSecond = perSecond;
+    this.burst = burst;
     this.reserve = reserve;
-    this.held = permits;
+    this.clock = nanoClock;
+    this.state = new AtomicReference<>(new State(permits, 0, nanoClock.getAsLong(), 0));
   }
 
   /** A bucket that starts full, and that time refills. */
   public static TokenBucket refilling(int perSecond, int burst, LongSupplier nanoClock) {
-    return new TokenBucket(burst, reserveFor(burst)) {
-      private long refilledAt = nanoClock.getAsLong();
-      private double due;
-
-      @Override
-      void refillFor(int wanted) {
-        long now = nanoClock.getAsLong();
-        due = Math.min(burst - held(), due + (now - refilledAt) / 1e9 * perSecond);
-        refilledAt = now;
-        // What is due counts against the burst, so it can wait until the bucket has run out.
-        if (held() < wanted) {
-          due -= add((int) due, burst);
-        }
-      }
-    };
+    return new TokenBucket(burst, reserveFor(burst), perSecond, burst, nanoClock);
   }
 
-  // The limiter parks a thread that loses a race, so the loops take turns.
-  @Override
-  public synchronized long reservePermission(int permits) {
-    refillFor(permits);
-    requests += permits;
-    long wait = super.reservePermission(permits);
-    held -= wait == 0 ? permits : 0;
-    return wait;
+  /** Takes all of these permits, or none. */
+  public boolean tryTake(int permits) {
+    return ask(permits, permits, permits);
   }
 
   /** Whether it has a permit beyond this share of its reserve. A no counts as a request. */
-  synchronized boolean hasMoreThan(double share) {
-    int kept = (int) Math.ceil(share * reserve);
-    refillFor(kept + 1);
-    requests += held > kept ? 0 : 1;
-    return held > kept;
+  boolean hasMoreThan(double share) {
+    return ask((int) Math.ceil(share * reserve) + 1, 0, 1);
   }
 
-  /** Called under the lock, before permits are looked for. */
-  void refillFor(int wanted) {}
+  /** Takes so many permits if it has the needed ones, and otherwise counts so many as refused. */
+  private boolean ask(int needed, int taken, int refused) {
+    while (true) {
+      State before = state.get();
+      long now = clock.getAsLong(); // Read second, so that it is never before the last refill.
+      double earned = (now - before.refilledAt()) / 1e9 * perSecond;
+      double due = Math.min(burst - before.held(), before.due() + earned);
+      // What is due counts against the burst, so it can wait until the bucket has run out.
+      int added = before.held() < needed ? (int) due : 0;
+      int held = before.held() + added;
+      boolean enough = held >= needed;
+      int requests = before.requests() + (enough ? taken : refused);
+      var after = new State(enough ? held - taken : held, due - added, now, requests);
+      if (state.compareAndSet(before, after)) {
+        return enough;
+      }
+    }
+  }
 
   /** Adds permits, keeps no more than {@code most}, and returns how many more it now holds. */
-  public synchronized int add(int permits, int most) {
-
-    int before = held;
-    held = (int) Math.min((long) before + permits, most);
-    if (held != before) {
-      changeLimitForPeriod(held);
-      window.incrementAndGet();
+  public int add(int permits, int most) {
+    while (true) {
+      State before = state.get();
+      int held = (int) Math.min((long) before.held() + permits, most);
+      if (state.compareAndSet(before, before.withHeld(held))) {
+        return Math.max(0, held - before.held());
+      }
     }
-    return Math.max(0, held - before);
   }
 
-  public synchronized int held() {
-    return held;
+  public int held() {
+    return state.get().held();
   }
 
   /** How many permits were asked for since the last call, whether or not they were given. */
-  public synchronized int takeRequests() {
-    int count = requests;
-    requests = 0;
-    return count;
+  public int takeRequests() {
+    return state.getAndUpdate(before -> before.withRequests(0)).requests();
   }
 }

@@ -1,7 +1,9 @@
 package dev.checkgate.group;
 
 import dev.checkgate.check.Deadline;
+import dev.checkgate.check.Serializer;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *       quick answer may be a wrong one, so speed alone must not attract checks.
  *   <li>One that gets no calls is probed with a check now and then, or it could never recover.
  * </ul>
+ *
+ * <p>It reads the figures without a lock, so a pick may miss those that other loops have just made.
  */
 final class Balancer {
   /** A probe of a failing validator risks a check, so one is allowed for every so many checks. */
@@ -21,6 +25,7 @@ final class Balancer {
   private static final int MOST_PROBES_SAVED = 4;
 
   private final Group group;
+  private final Serializer updates = new Serializer();
 
   private int checksSaved = MOST_PROBES_SAVED * CHECKS_PER_PROBE;
 
@@ -29,24 +34,42 @@ final class Balancer {
   }
 
   /** For a first attempt. Returns null if every breaker is open and none is due a trial. */
-  synchronized @Nullable Member pick(Deadline deadline) {
+  @Nullable Member pick(Deadline deadline) {
     long now = deadline.now();
     List<Member> members = group.members();
-    checksSaved = Math.min(checksSaved + 1, MOST_PROBES_SAVED * CHECKS_PER_PROBE);
+    if (anyIsDue(members, now)) {
+      // In turn, or every loop would send the same probe.
+      return updates
+          .callNow(() -> Optional.ofNullable(pickOrProbe(members, deadline, now)))
+          .orElse(null);
+    }
+    Member best = best(members, null, deadline);
+    updates.execute(
+        () -> {
+          saveCheck();
+          book(members, best, now);
+        });
+    return best;
+  }
+
+  private @Nullable Member pickOrProbe(List<Member> members, Deadline deadline, long now) {
+    saveCheck();
     Member best = best(members, null, deadline);
     Member probed = dueAProbe(members, best, now);
     Member chosen = probed != null ? probed : best;
-    if (chosen != null) {
-      book(members, chosen, now);
-    }
+    book(members, chosen, now);
     return chosen;
+  }
+
+  private void saveCheck() {
+    checksSaved = Math.min(checksSaved + 1, MOST_PROBES_SAVED * CHECKS_PER_PROBE);
   }
 
   /**
    * For a resend or a hedge, which is never used as a probe. Returns null if no other validator is
    * up.
    */
-  synchronized @Nullable Member pickOtherThan(Member failed, Deadline deadline) {
+  @Nullable Member pickOtherThan(Member failed, Deadline deadline) {
     return best(group.members(), failed, deadline);
   }
 
@@ -84,8 +107,7 @@ final class Balancer {
     boolean mayRisk = !risky || checksSaved >= CHECKS_PER_PROBE;
     Member chosen = null;
     for (Member member : members) {
-      boolean due = member.isUp() ? member.stats.isDueAProbe(now) : member.breaker.isDueATrial(now);
-      if (due
+      if (isDue(member, now)
           && (mayRisk || member.isDoingWell())
           && (chosen == null || member.stats.lastPickedAt() < chosen.stats.lastPickedAt())) {
         chosen = member;
@@ -97,7 +119,23 @@ final class Balancer {
     return chosen;
   }
 
-  private static void book(List<Member> members, Member chosen, long now) {
+  private static boolean anyIsDue(List<Member> members, long now) {
+    for (Member member : members) {
+      if (isDue(member, now)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isDue(Member member, long now) {
+    return member.isUp() ? member.stats.isDueAProbe(now) : member.breaker.isDueATrial(now);
+  }
+
+  private static void book(List<Member> members, @Nullable Member chosen, long now) {
+    if (chosen == null) {
+      return;
+    }
     int up = 0;
     for (Member member : members) {
       up += member.isUp() ? 1 : 0;

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Serializer;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
@@ -12,10 +13,12 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One validator's circuit breaker. It calls nothing else while it holds its lock.
+ * One validator's circuit breaker. It calls nothing else from its serializer.
  *
  * <p>A window of calls is a blip at 5000 a second and an age at 5. So while closed, Resilience4j is
  * given one verdict for each slice of time, and opens when four of the last five were bad. While
@@ -56,6 +59,8 @@ final class Breaker {
   /** A caller's own earlier successes can make the gaps short, so error answers get this long. */
   private static final long ANSWERING_GRACE_NANOS = MILLISECONDS.toNanos(5000);
 
+  private final Serializer updates = new Serializer();
+  private final AtomicReference<Change> unreported = new AtomicReference<>(Change.NONE);
   private final CircuitBreaker circuit;
   private volatile Permit current = new Permit(0);
   private volatile long trialAt = NEVER;
@@ -97,28 +102,39 @@ final class Breaker {
   @Nullable Permit tryAcquire(long now) {
     // Read first: if the breaker opens in between, this permit is already out of date.
     Permit permit = current;
-    return isClosed() ? permit : tryTrial(now);
+    return isClosed() ? permit : updates.callNow(() -> tryTrial(now)).orElse(null);
   }
 
-  private synchronized @Nullable Permit tryTrial(long now) {
+  private Optional<Permit> tryTrial(long now) {
     this.now = now;
     if (!circuit.tryAcquirePermission()) {
-      return null;
+      return Optional.empty();
     }
     trialAt = NEVER;
-    return current;
+    return Optional.of(current);
   }
 
-  synchronized Change record(
-      Permit permit, @Nullable Outcome outcome, Alternative alternative, long now) {
+  /**
+   * Each change is returned once. If this call's result had to be queued, the loop that applies it
+   * gets the change.
+   */
+  Change record(Permit permit, @Nullable Outcome outcome, Alternative alternative, long now) {
+    updates.execute(() -> apply(permit, outcome, alternative, now));
+    return unreported.get() == Change.NONE ? Change.NONE : unreported.getAndSet(Change.NONE);
+  }
+
+  private void apply(Permit permit, @Nullable Outcome outcome, Alternative alternative, long now) {
     Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
     if (!permit.equals(current)) {
-      return Change.NONE;
+      return;
     }
     this.now = now;
     this.alternative = alternative;
     answering = outcome instanceof Outcome.Answered;
-    return isClosed() ? recordCall(health) : recordTrial(health);
+    Change change = isClosed() ? recordCall(health) : recordTrial(health);
+    if (change != Change.NONE) {
+      unreported.set(change);
+    }
   }
 
   private Change recordCall(Health health) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Serializer;
 import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -22,6 +23,7 @@ public final class Hedging {
 
   private static final long QUIET_NANOS = SECONDS.toNanos(1);
 
+  private final Serializer updates = new Serializer();
   private final long[] latencies = new long[REMEMBERED];
   private final LongAdder sent = new LongAdder();
   private final LongAdder won = new LongAdder();
@@ -63,7 +65,11 @@ public final class Hedging {
     return delay < attempt.budgetNanos() && left > medianNanos ? delay : NEVER;
   }
 
-  synchronized void addAnswer(long nanos) {
+  void addAnswer(long nanos) {
+    updates.execute(() -> remember(nanos));
+  }
+
+  private void remember(long nanos) {
     latencies[(int) (answers++ % REMEMBERED)] = nanos;
     if (answers % BETWEEN_UPDATES == 0) {
       long[] sorted = Arrays.copyOf(latencies, (int) Math.min(answers, REMEMBERED));

@@ -3,13 +3,15 @@ package dev.checkgate.group;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.checkgate.check.Health;
+import dev.checkgate.check.Serializer;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * What the balancer knows of one validator. Calls that end update it under its own lock, and the
- * balancer reads the results without one.
+ * What the balancer knows of one validator. Calls that end update it through its serializer, and
+ * the balancer reads the results without a lock.
  */
 final class MemberStats {
   /** The weight of one call in the shares of failures. */
@@ -27,6 +29,7 @@ final class MemberStats {
   /** A validator has room while its slower answers would still take less of the timeout. */
   private static final double ROOM = 0.93;
 
+  private final Serializer updates = new Serializer();
   private final AtomicInteger outstanding = new AtomicInteger();
 
   /** Only reports read it. */
@@ -52,9 +55,10 @@ final class MemberStats {
   private long lastEndedAt;
   private long recoveredAt = Long.MIN_VALUE;
 
-  // Used under the balancer's lock.
-  private double credit;
-  private long lastPickedAt = Long.MIN_VALUE / 2;
+  // Written in the balancer's serializer. A volatile write would cost each check a fence for each
+  // validator.
+  private final AtomicLong creditBits = new AtomicLong(Double.doubleToRawLongBits(0));
+  private final AtomicLong lastPickedAt = new AtomicLong(Long.MIN_VALUE / 2);
 
   int outstanding() {
     return outstanding.get();
@@ -64,8 +68,8 @@ final class MemberStats {
     return (long) latency;
   }
 
-  synchronized Map<Health, Long> ended() {
-    return new EnumMap<>(ended);
+  Map<Health, Long> ended() {
+    return updates.callNow(() -> new EnumMap<>(ended));
   }
 
   boolean isSucceeding() {
@@ -90,28 +94,36 @@ final class MemberStats {
   }
 
   boolean isOwedCalls() {
-    return credit > 0;
+    return credit() > 0;
   }
 
   boolean hasHadItsShare() {
-    return credit <= -1;
+    return credit() <= -1;
   }
 
   void addCredit(double calls) {
-    credit = Math.min(MOST_CREDIT, credit + calls);
+    setCredit(Math.min(MOST_CREDIT, credit() + calls));
   }
 
   void picked(long now) {
-    credit = Math.max(-MOST_CREDIT, credit - 1);
-    lastPickedAt = now;
+    setCredit(Math.max(-MOST_CREDIT, credit() - 1));
+    lastPickedAt.setRelease(now);
+  }
+
+  private double credit() {
+    return Double.longBitsToDouble(creditBits.get());
+  }
+
+  private void setCredit(double calls) {
+    creditBits.setRelease(Double.doubleToRawLongBits(calls));
   }
 
   long lastPickedAt() {
-    return lastPickedAt;
+    return lastPickedAt.get();
   }
 
   boolean isDueAProbe(long now) {
-    return now - lastPickedAt >= (lastFailed ? PROBE_FAILED_NANOS : PROBE_NANOS);
+    return now - lastPickedAt() >= (lastFailed ? PROBE_FAILED_NANOS : PROBE_NANOS);
   }
 
   /** Returns how many calls are now outstanding. */
@@ -120,8 +132,12 @@ final class MemberStats {
   }
 
   /** Ends a call that was sent at the given time, as one of so many outstanding. */
-  synchronized void end(Health health, long startedAt, int among, long now) {
+  void end(Health health, long startedAt, int among, long now) {
     outstanding.decrementAndGet();
+    updates.execute(() -> addCall(health, startedAt, among, now));
+  }
+
+  private void addCall(Health health, long startedAt, int among, long now) {
     ended.merge(health, 1L, Long::sum);
     if (health == Health.UNKNOWN || startedAt < recoveredAt) {
       return;
@@ -144,7 +160,11 @@ final class MemberStats {
    * Forgets an outage once a trial has succeeded. A brief one may have been this validator's own
    * overload, so it keeps the latency that will spare it.
    */
-  synchronized void recover(long now) {
+  void recover(long now) {
+    updates.execute(() -> forgetOutage(now));
+  }
+
+  private void forgetOutage(long now) {
     if (now - lastWellAt > LATENCY_MEMORY_NANOS && latencyWhenWell > 0) {
       latency = latencyWhenWell;
     }

@@ -2,6 +2,7 @@ package dev.checkgate.status;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.checkgate.check.Serializer;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ final class HeaviestCallers {
    */
   record Row(String caller, double perSecond, double onTime, double validatorTime) {}
 
+  private final Serializer updates = new Serializer();
   private final LongSupplier clock;
   private final Map<String, Count> callers = new HashMap<>();
   private Count all = new Count();
@@ -37,7 +39,11 @@ final class HeaviestCallers {
     this.openedAt = nanoClock.getAsLong();
   }
 
-  synchronized void add(String caller, boolean onTime, long nanos) {
+  void add(String caller, boolean onTime, long nanos) {
+    updates.execute(() -> count(caller, onTime, nanos));
+  }
+
+  private void count(String caller, boolean onTime, long nanos) {
     advance();
     if (callers.size() >= MOST_COUNTED) {
       heaviestFirst()
@@ -51,9 +57,12 @@ final class HeaviestCallers {
   }
 
   /** For the last whole window. */
-  synchronized List<Row> rows() {
-    advance();
-    return last;
+  List<Row> rows() {
+    return updates.callNow(
+        () -> {
+          advance();
+          return last;
+        });
   }
 
   private void advance() {

@@ -111,13 +111,13 @@ class RedisQuotaIT {
           .until(
               () -> {
                 for (int i = 0; i < 200; i++) {
-                  admitted[0] += busy.limiter().reservePermission(1) == 0 ? 1 : 0;
+                  admitted[0] += busy.limiter().tryTake(1) ? 1 : 0;
                 }
                 return admitted[0] >= 2000;
               });
       double seconds = (System.nanoTime() - start) / 1e9;
       assertThat((double) admitted[0]).isLessThan(1000 * (seconds + 0.1) * 1.05);
-      assertThat(idle.limiter().reservePermission(1)).isZero();
+      assertThat(idle.limiter().tryTake(1)).isTrue();
     }
   }
 

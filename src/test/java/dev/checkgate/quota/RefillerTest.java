@@ -207,7 +207,7 @@ class RefillerTest {
               .check(Calls.from(new Standing(Priority.SHEDDABLE, null), Calls.call(time)))
               .block());
     }
-    return instance.limiter().reservePermission(1) == 0;
+    return instance.limiter().tryTake(1);
   }
 
   private Mono<FleetBucket.Grant> take(int least, int most) {

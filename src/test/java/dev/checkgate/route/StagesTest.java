@@ -65,12 +65,12 @@ class StagesTest {
 
   @Test
   void nothingIsTakenBeforeSubscription() {
-    int permits = limiter.getMetrics().getAvailablePermissions();
+    int permits = limiter.held();
     Checker stages = stages(runner);
     for (int i = 0; i < 200; i++) {
       assertThat(stages.check(calls.call("{}"))).isNotNull();
     }
-    assertThat(limiter.getMetrics().getAvailablePermissions()).isEqualTo(permits);
+    assertThat(limiter.held()).isEqualTo(permits);
     assertThat(List.of(group.permits().inFlight(), member.outstanding(), runner.busy()))
         .containsOnly(0);
     stages(null).check(calls.call("{}")).subscribe();

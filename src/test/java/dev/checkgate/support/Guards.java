@@ -37,6 +37,8 @@ public final class Guards implements AfterEachCallback, AfterAllCallback {
                 .allowBlockingCallsInside("java.util.concurrent.PriorityBlockingQueue", "offer")
                 .allowBlockingCallsInside(
                     "io.opentelemetry.sdk.trace.export.BatchSpanProcessor", "onEnd")
+                // As brief as a wait for a monitor, which BlockHound does not see.
+                .allowBlockingCallsInside("dev.checkgate.check.Serializer", "awaitLock")
                 // Once in a JVM's life.
                 .allowBlockingCallsInside("java.lang.ClassLoader", "loadClass")
                 .allowBlockingCallsInside("sun.net.NetProperties", "loadDefaultProperties")
