@@ -65,7 +65,7 @@ public final class BulkheadStage implements Checker {
   }
 
   private Mono<Outcome> withPermit(Call call) {
-    Ticket ticket = permits.begin(call.deadline());
+    Ticket ticket = permits.begin(call.deadline(), call.deadline().connecting());
     UnaryOperator<Health> settle = queue.charge(call);
     queue.wakeNext(); // More than one permit may have come free.
     return Outcomes.whenEnded(

@@ -1,5 +1,6 @@
 package dev.checkgate.admission;
 
+import dev.checkgate.check.ConnectionWait;
 import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
@@ -180,10 +181,10 @@ public final class Permits {
   }
 
   /** Notes that a call begins now. Its ticket must be ended exactly once. */
-  public Ticket begin(Deadline deadline) {
+  public Ticket begin(Deadline deadline, ConnectionWait connecting) {
     long now = deadline.now();
     long budget = Math.min(longestHoldNanos, deadline.remaining());
-    var ticket = new Ticket(seconds(now), seconds(budget), inFlight());
+    var ticket = new Ticket(seconds(now), seconds(budget), inFlight(), connecting);
     updates.execute(
         () -> {
           rule.begin(ticket);

@@ -4,13 +4,37 @@ package dev.checkgate.check;
  * One try at one validator. Times are nanoseconds on the clock of the call's event loop.
  *
  * @param validator its name in logs and metrics
- * @param budgetNanos the timeout, or what is left of the deadline if that is less
+ * @param connecting this attempt's part of {@link Deadline#connecting}
  */
-public record Attempt(Call call, String validator, long startedAt, long budgetNanos) {
+public record Attempt(Call call, String validator, long startedAt, ConnectionWait connecting) {
 
   public static Attempt start(Call call, String validator) {
-    long now = call.deadline().now();
-    return new Attempt(call, validator, now, call.deadline().budgetAt(now));
+    return new Attempt(call, validator, call.deadline().now(), new ConnectionWait());
+  }
+
+  /** The same attempt, with a changed copy of its call. */
+  public Attempt with(Call changed) {
+    return new Attempt(changed, validator, startedAt, connecting);
+  }
+
+  /** Starts the validator's time anew, because the request is only now being written. */
+  public void noteWritten() {
+    long waited = now() - sentAt();
+    connecting.add(waited);
+    call.deadline().connecting().add(waited);
+  }
+
+  /**
+   * When the validator's time began. Until the request is written that is the attempt's start, so a
+   * validator that takes no connection still times out.
+   */
+  public long sentAt() {
+    return startedAt + connecting.nanos();
+  }
+
+  /** The timeout, or what was left of the deadline at {@link #sentAt} if that is less. */
+  public long budgetNanos() {
+    return call.deadline().budgetAt(sentAt());
   }
 
   public long now() {
@@ -18,6 +42,6 @@ public record Attempt(Call call, String validator, long startedAt, long budgetNa
   }
 
   public long remaining() {
-    return startedAt + budgetNanos - now();
+    return sentAt() + budgetNanos() - now();
   }
 }

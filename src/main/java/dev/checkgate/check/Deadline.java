@@ -12,10 +12,16 @@ import reactor.core.scheduler.Scheduler;
  * @param startedAt when the upload ended
  * @param slaNanos the time allowed to every check
  * @param allowedNanos the SLA, or less if the caller asked for less
- * @param timeoutNanos the most that one attempt may take
+ * @param timeoutNanos the most that a validator gets for one attempt
+ * @param connecting the time that its attempts, one after another, waited for connections
  */
 public record Deadline(
-    Scheduler loop, long startedAt, long slaNanos, long allowedNanos, long timeoutNanos) {
+    Scheduler loop,
+    long startedAt,
+    long slaNanos,
+    long allowedNanos,
+    long timeoutNanos,
+    ConnectionWait connecting) {
 
   /** Kept back from the SLA for writing the answer. */
   public static final Duration MARGIN = Duration.ofMillis(10);
@@ -28,19 +34,31 @@ public record Deadline(
   /** Starts the clock for a caller who named no deadline. */
   public static Deadline start(Scheduler loop, Duration sla, Duration timeout) {
     return new Deadline(
-        loop, loop.now(NANOSECONDS), sla.toNanos(), sla.toNanos(), timeout.toNanos());
+        loop,
+        loop.now(NANOSECONDS),
+        sla.toNanos(),
+        sla.toNanos(),
+        timeout.toNanos(),
+        new ConnectionWait());
   }
 
   /** A caller can shorten the time allowed, never lengthen it. */
   public Deadline atMost(long nanos) {
     return nanos < allowedNanos
-        ? new Deadline(loop, startedAt, slaNanos, nanos, timeoutNanos)
+        ? new Deadline(loop, startedAt, slaNanos, nanos, timeoutNanos, connecting)
         : this;
   }
 
-  /** The whole SLA, from now. */
+  /** From now, with room for a whole budget after the longest wait for a connection. */
   public Deadline anew() {
-    return new Deadline(loop, now(), slaNanos, slaNanos, timeoutNanos);
+    long whole = wholeBudget();
+    return new Deadline(loop, now(), slaNanos, slaNanos + whole, whole, connecting);
+  }
+
+  /** For an attempt that runs beside another, whose wait for a connection holds up no check. */
+  public Deadline beside() {
+    return new Deadline(
+        loop, startedAt, slaNanos, allowedNanos, timeoutNanos, new ConnectionWait());
   }
 
   public long now() {
@@ -63,7 +81,7 @@ public record Deadline(
 
   /** Whether a budget is nearly all that a validator ever gets. */
   public boolean isFair(long budgetNanos) {
-    return budgetNanos >= FAIR_SHARE * Math.min(timeoutNanos, slaNanos - MARGIN_NANOS);
+    return budgetNanos >= FAIR_SHARE * wholeBudget();
   }
 
   /** Whether the caller allowed too little time for a fair budget. */
@@ -73,6 +91,10 @@ public record Deadline(
 
   public boolean shortenedByCaller() {
     return allowedNanos < slaNanos;
+  }
+
+  private long wholeBudget() {
+    return Math.min(timeoutNanos, slaNanos - MARGIN_NANOS);
   }
 
   private long dueAt() {

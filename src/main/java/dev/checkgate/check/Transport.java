@@ -6,7 +6,10 @@ import reactor.core.publisher.Mono;
 @FunctionalInterface
 public interface Transport {
 
-  /** Sends the check once, under the rules of {@link Checker#check}. It sets no timeout. */
+  /**
+   * Sends the check once, under the rules of {@link Checker#check}. It sets no timeout. If it has
+   * to connect first, it calls {@link Attempt#noteWritten}.
+   */
   Mono<Outcome> send(Attempt attempt);
 
   /** Lets the calls under way finish, and then closes every connection. It does not block. */

@@ -16,6 +16,7 @@ final class HangDetector {
   private final AtomicInteger cutShort = new AtomicInteger();
   private final Semaphore probes = new Semaphore(MOST_PROBES);
   private volatile long firstCutShortAt;
+  private volatile long connectingNanos;
 
   void answered() {
     if (cutShort.get() > 0) {
@@ -23,7 +24,13 @@ final class HangDetector {
     }
   }
 
-  void cutShort(long startedAt) {
+  /** How long the last call that was cut short had waited for its connection. */
+  long connectingNanos() {
+    return connectingNanos;
+  }
+
+  void cutShort(long startedAt, long connecting) {
+    connectingNanos = connecting;
     if (cutShort.getAndUpdate(count -> Math.min(count + 1, CUT_SHORT_IN_A_ROW)) == 0) {
       firstCutShortAt = startedAt;
     }

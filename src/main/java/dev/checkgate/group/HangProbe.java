@@ -16,10 +16,11 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
 /**
- * A call that is cut short, because its caller left or had little time, says nothing about the
- * validator. If all calls are, a hang would go unseen. So after a run of them, a few calls get the
- * whole timeout and run on without their callers. So does a breaker's trial. The breaker and the
- * limit thus learn only from what the validator really did, and no caller can fake a hang.
+ * A call that is cut short, because its caller left or little time was left for it, says nothing
+ * about the validator. If all calls are, a hang would go unseen. So after a run of them, a few
+ * calls get the whole timeout and run on without their callers. So does a breaker's trial. The
+ * breaker and the limit thus learn only from what the validator really did, and no caller can fake
+ * a hang.
  */
 public final class HangProbe implements Sender {
   private final Permits permits;
@@ -50,17 +51,18 @@ public final class HangProbe implements Sender {
       member.hangs.answered();
     } else if (outcome == null
         || (outcome.validatorHealth() == Health.UNKNOWN && attempt.remaining() <= 0)) {
-      member.hangs.cutShort(attempt.startedAt());
+      member.hangs.cutShort(attempt.startedAt(), attempt.connecting().nanos());
     }
   }
 
   private Mono<Outcome> probe(Member member, Attempt attempt) {
     Call call = attempt.call();
-    if (call.deadline().isFair(attempt.budgetNanos())) {
+    long likelySentAt = attempt.startedAt() + member.hangs.connectingNanos();
+    if (call.deadline().isFair(call.deadline().budgetAt(likelySentAt))) {
       return runOn(member, attempt);
     }
     // The caller still gets its refusal when its own time is up.
-    Attempt full = Attempt.start(call.with(call.deadline().anew()), attempt.validator());
+    Attempt full = attempt.with(call.with(call.deadline().anew()));
     Sender untimed =
         (to, shorter) -> runOn(to, full).contextWrite(context -> context.delete(Timeline.class));
     return new Timeout(untimed).send(member, attempt);
@@ -71,7 +73,7 @@ public final class HangProbe implements Sender {
     return Mono.create(
         sink -> {
           // This ticket counts only if the caller leaves, which ends the bulkhead's.
-          Ticket ticket = permits.begin(attempt.call().deadline());
+          Ticket ticket = permits.begin(attempt.call().deadline(), attempt.connecting());
           Disposable awaited = Disposables.single();
           sink.onCancel(awaited);
           Consumer<@Nullable Outcome> end =

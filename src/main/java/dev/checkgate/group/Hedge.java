@@ -67,7 +67,8 @@ public final class Hedge implements Sender {
                     return Mono.empty();
                   }
                   hedging.countSent();
-                  return timed(member, Attempt.start(call, member.name()));
+                  return timed(
+                      member, Attempt.start(call.with(call.deadline().beside()), member.name()));
                 }));
   }
 

@@ -17,7 +17,7 @@ public record StatsStage(Sender next) implements Sender {
               next.send(member, attempt),
               outcome -> {
                 Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
-                member.stats.end(health, attempt.startedAt(), among, attempt.now());
+                member.stats.end(health, attempt.sentAt(), among, attempt.now());
               });
         });
   }

@@ -28,7 +28,6 @@ public final class Timeout implements Sender {
 
   @Override
   public Mono<Outcome> send(Member member, Attempt attempt) {
-    Deadline deadline = attempt.call().deadline();
     if (attempt.budgetNanos() <= 0) {
       return Mono.just(causeOfTimeout(attempt).refusal());
     }
@@ -52,8 +51,7 @@ public final class Timeout implements Sender {
                 exchange.dispose();
                 end.accept(causeOfTimeout(attempt).refusal());
               };
-          Disposable timer = deadline.loop().schedule(expire, attempt.budgetNanos(), NANOSECONDS);
-          sink.onCancel(exchange).onDispose(timer);
+          sink.onCancel(exchange).onDispose(new Timer(attempt, expire));
           exchange.update(
               next.send(member, attempt)
                   .subscribe(
@@ -86,5 +84,34 @@ public final class Timeout implements Sender {
       return Cause.NO_ANSWER;
     }
     return deadline.isShort() ? Cause.SHORT_DEADLINE : Cause.LATE_START;
+  }
+
+  /** The budget starts anew when the request is written, so it looks again when it fires. */
+  private static final class Timer implements Runnable, Disposable {
+    private final Attempt attempt;
+    private final Runnable expire;
+    private Disposable scheduled;
+
+    Timer(Attempt attempt, Runnable expire) {
+      this.attempt = attempt;
+      this.expire = expire;
+      scheduled =
+          attempt.call().deadline().loop().schedule(this, attempt.budgetNanos(), NANOSECONDS);
+    }
+
+    @Override
+    public void run() {
+      long left = attempt.remaining();
+      if (left > 0) {
+        scheduled = attempt.call().deadline().loop().schedule(this, left, NANOSECONDS);
+      } else {
+        expire.run();
+      }
+    }
+
+    @Override
+    public void dispose() {
+      scheduled.dispose();
+    }
   }
 }

@@ -142,7 +142,7 @@ public final class AdaptiveLimit implements Limit {
     if (own == null) {
       return; // It began under the limit that this one succeeded.
     }
-    double latency = Math.max(LEAST_SECONDS, now - call.sentAt);
+    double latency = Math.max(LEAST_SECONDS, call.age(now));
     boolean counts =
         switch (health) {
           case HEALTHY, OVERLOADED -> true;

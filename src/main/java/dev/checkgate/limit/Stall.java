@@ -56,8 +56,7 @@ final class Stall {
 
   boolean isOn(double now, boolean surge) {
     while (!watched.isEmpty()
-        && now - watched.element().sentAt
-            > (surge ? due(watched.element()) : timeout.getAsDouble())) {
+        && watched.element().age(now) > (surge ? due(watched.element()) : timeout.getAsDouble())) {
       if (!watched.remove().excused && overdue++ == 0) {
         firstOverdueAt = now;
       }

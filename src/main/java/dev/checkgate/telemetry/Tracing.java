@@ -128,11 +128,7 @@ public final class Tracing implements CheckListener, AutoCloseable {
     for (var header : headers.entrySet()) {
       request = request.withHeader(header.getKey(), header.getValue());
     }
-    return new Attempt(
-        attempt.call().with(request),
-        attempt.validator(),
-        attempt.startedAt(),
-        attempt.budgetNanos());
+    return attempt.with(attempt.call().with(request));
   }
 
   private void end(Span span, Member member, Attempt attempt, @Nullable Outcome outcome) {

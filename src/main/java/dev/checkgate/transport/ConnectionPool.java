@@ -54,7 +54,9 @@ final class ConnectionPool implements ClientHttpConnector {
   /** How many exchanges a new connection is expected to take at once. */
   private int expectedRoom;
 
-  private int opening;
+  /** When each connection that is being opened was dialled, taken to end in that order. */
+  private final ArrayDeque<Long> opening = new ArrayDeque<>();
+
   private int underWay;
   private double meanLatency;
   private boolean retired;
@@ -124,13 +126,18 @@ final class ConnectionPool implements ClientHttpConnector {
   private void start(Connection connection, long now) {
     spares.callBegan(++underWay);
     connection.history().began(now);
-    waiting.removeFirst().startOn(connection, now);
+    waiting.removeFirst().startOn(connection, now, takesConnections(now));
     if (connection.isMultiplexed() && keeps(connection, now)) {
       offerMultiplexed(connection);
-      if (opening == 0 && !lastOpenFailed && rules.wantsSpreading(current.size(), underWay)) {
+      if (opening.isEmpty() && !lastOpenFailed && rules.wantsSpreading(current.size(), underWay)) {
         open();
       }
     }
+  }
+
+  /** If not, exchanges queue here for the connections that the validator has already taken. */
+  private boolean takesConnections(long now) {
+    return opening.isEmpty() || !(lastOpenFailed || rules.isOverdue(opening.getFirst(), now));
   }
 
   private void offerMultiplexed(Connection connection) {
@@ -161,13 +168,14 @@ final class ConnectionPool implements ClientHttpConnector {
   }
 
   private void openForWaiting() {
-    while (opening * roomOfNewConnection() < waiting.size() && opening < rules.maxOpening()) {
+    while (opening.size() * roomOfNewConnection() < waiting.size()
+        && opening.size() < rules.maxOpening()) {
       open();
     }
   }
 
   private void open() {
-    opening++;
+    opening.addLast(rules.now());
     dialer.accept(this);
   }
 
@@ -175,7 +183,7 @@ final class ConnectionPool implements ClientHttpConnector {
 
   /** A connection may outlast the check that asked for it, and serve the next. */
   void opened(Connection connection, int room) {
-    opening--;
+    opening.pollFirst();
     expectedRoom = Math.max(1, room);
     current.add(connection);
     if (connection.isMultiplexed()) {
@@ -195,7 +203,7 @@ final class ConnectionPool implements ClientHttpConnector {
 
   /** Refuses the exchanges that the connection was to take. */
   void notOpened(Cause cause) {
-    opening--;
+    opening.pollFirst();
     lastOpenFailed = true;
     rules.idle().noteKeeps(false);
     long share = Math.min(roomOfNewConnection(), waiting.size());
@@ -273,7 +281,9 @@ final class ConnectionPool implements ClientHttpConnector {
     List.copyOf(current).forEach(connection -> keeps(connection, now));
     ready.removeIf(connection -> !current.contains(connection));
     resting.removeIf(rest -> !current.contains(rest.connection()));
-    for (long due = spares.sweep(current, opening, roomOfNewConnection(), now); due > 0; due--) {
+    for (long due = spares.sweep(current, opening.size(), roomOfNewConnection(), now);
+        due > 0;
+        due--) {
       open();
     }
   }

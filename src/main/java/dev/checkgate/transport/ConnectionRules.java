@@ -113,6 +113,11 @@ final class ConnectionRules {
     return 2 * options.get().maxConcurrent();
   }
 
+  /** A connection that takes this long to open is held up by the validator, as by a full queue. */
+  boolean isOverdue(long dialledAt, long now) {
+    return now - dialledAt > options.get().timeout().toNanos();
+  }
+
   /** Whether one loop should open another HTTP/2 connection, though those it has have room. */
   boolean wantsSpreading(int connections, int callsUnderWay) {
     return connections < Math.max(4, SPREAD / loops)

@@ -179,6 +179,9 @@ public final class WebClientTransport implements Transport {
       http1Until = attempt.now() + VERSION_MEMORY_NANOS;
       return Mono.error(new RefusedException(Cause.NEEDS_HTTP2.refusal()));
     }
+    if (exchange.waitWasOurs()) {
+      attempt.noteWritten();
+    }
     Request request = attempt.call().request();
     HttpHeaders headers = UNCHECKED.newHeaders();
     for (var entries = request.headers().iteratorCharSequence(); entries.hasNext(); ) {

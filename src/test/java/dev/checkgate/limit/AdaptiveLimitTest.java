@@ -5,6 +5,7 @@ import static dev.checkgate.check.Health.TIMED_OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.checkgate.check.ConnectionWait;
 import dev.checkgate.check.Health;
 import dev.checkgate.limit.Limit.State;
 import java.util.Comparator;
@@ -37,7 +38,7 @@ class AdaptiveLimitTest {
       rule.reached(now);
     }
     if (inFlight.size() < rule.limit()) {
-      var ticket = new Ticket(now, budget, inFlight.size() + 1);
+      var ticket = new Ticket(now, budget, inFlight.size() + 1, new ConnectionWait());
       rule.begin(ticket);
       inFlight.add(new Call(ticket, health, now + latency));
     }

@@ -5,6 +5,7 @@ import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Transport;
 import dev.checkgate.support.Calls;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.PriorityQueue;
@@ -56,6 +57,10 @@ final class Server implements Transport {
   /** Until this time a pool starts no work, as in a collector's pause. */
   double pausedUntil;
 
+  /** How long a call waits for a connection if none is free. */
+  double connectSeconds;
+
+  private int freeConnections;
   private final ArrayDeque<Job> queue = new ArrayDeque<>();
   private final PriorityQueue<Job> sharing =
       new PriorityQueue<>(Comparator.comparingDouble(job -> job.doneAtProgress));
@@ -93,7 +98,18 @@ final class Server implements Transport {
   @Override
   public Mono<Outcome> send(Attempt attempt) {
     boolean noisy = attempt.call().request().body().length > 0;
-    return Mono.create(sink -> accept(new Job(sink), noisy));
+    Mono<Outcome> exchange = Mono.create(sink -> accept(new Job(sink), noisy));
+    return connectSeconds == 0 ? exchange : overConnection(attempt, exchange);
+  }
+
+  /** As over HTTP/1.1, a call that is cancelled loses its connection. */
+  private Mono<Outcome> overConnection(Attempt attempt, Mono<Outcome> exchange) {
+    long nanos = freeConnections > 0 ? 0 : (long) (1e9 * connectSeconds);
+    freeConnections = Math.max(0, freeConnections - 1);
+    return Mono.delay(Duration.ofNanos(nanos), loop)
+        .doOnNext(connected -> attempt.noteWritten())
+        .then(exchange)
+        .doOnNext(answer -> freeConnections++);
   }
 
   private void accept(Job job, boolean noisy) {

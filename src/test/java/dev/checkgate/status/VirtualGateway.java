@@ -90,7 +90,8 @@ final class VirtualGateway {
             now.startedAt() - millisAgo * 1_000_000,
             now.slaNanos(),
             now.allowedNanos(),
-            now.timeoutNanos());
+            now.timeoutNanos(),
+            now.connecting());
     return new Call(route, call.request(), call.standing(), call.protocol(), began, call.memory());
   }
 
