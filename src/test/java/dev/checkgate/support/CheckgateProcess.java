@@ -1,6 +1,7 @@
 package dev.checkgate.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.BufferedReader;
 import java.io.File;
@@ -9,6 +10,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -48,6 +51,8 @@ public final class CheckgateProcess implements AutoCloseable {
     builder.environment().putAll(environment);
     process = builder.start();
     output = process.inputReader(UTF_8);
+    // A test's own timeout cannot interrupt a read of the output.
+    CompletableFuture.delayedExecutor(2, TimeUnit.MINUTES).execute(process::destroyForcibly);
   }
 
   /** Reads output up to the first match, and returns the pattern's first group. */
@@ -72,7 +77,9 @@ public final class CheckgateProcess implements AutoCloseable {
     process.toHandle().destroy();
   }
 
+  /** Skips the test if the signal is ignored, as it is for every process under nohup. */
   public void hangUp() throws IOException, InterruptedException {
+    assumeTrue(new ProcessBuilder("sh", "-c", "kill -HUP $$").start().waitFor() != 0);
     new ProcessBuilder("sh", "-c", "kill -HUP " + process.pid()).start().waitFor();
   }
 
