@@ -39,7 +39,7 @@ class ArchitectureTest {
     "telemetry, check io limit protocol admission blocking group quota route server",
     "status, check admission group server telemetry",
     "tools, check io tls protocol",
-    "config, check io tls quota limit protocol admission blocking transport group route server telemetry status",
+    "config, check io tls quota limit protocol admission blocking transport group route server telemetry status tools.load.wire",
     "cli, config server telemetry tools",
   })
   void packagesPointOneWay(String from, String allowed) {

@@ -1,5 +1,6 @@
 package dev.checkgate.admission;
 
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 
@@ -63,7 +64,7 @@ public final class TokenBucket {
   /** Takes so many permits if it has the needed ones, and otherwise counts so many as refused. */
   private boolean ask(int needed, int taken, int refused) {
     while (true) {
-      State before = state.get();
+      State before = current();
       long now = clock.getAsLong(); // Read second, so that it is never before the last refill.
       double earned = (now - before.refilledAt()) / 1e9 * perSecond;
       double due = Math.min(burst - before.held(), before.due() + earned);
@@ -82,7 +83,7 @@ public final class TokenBucket {
   /** Adds permits, keeps no more than {@code most}, and returns how many more it now holds. */
   public int add(int permits, int most) {
     while (true) {
-      State before = state.get();
+      State before = current();
       int held = (int) Math.min((long) before.held() + permits, most);
       if (state.compareAndSet(before, before.withHeld(held))) {
         return Math.max(0, held - before.held());
@@ -90,8 +91,12 @@ public final class TokenBucket {
     }
   }
 
+  private State current() {
+    return Objects.requireNonNull(state.get());
+  }
+
   public int held() {
-    return state.get().held();
+    return current().held();
   }
 
   /** How many permits were asked for since the last call, whether or not they were given. */

@@ -13,7 +13,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param routes Further routes by name, each with its own path and validators.
  * @param uploadTimeout Time for a caller to send a whole body, and to take a whole answer.
- * @param warmUp How long the gateway warms up before /healthz says ok.
+ * @param warmUp The longest that the gateway warms up before /healthz says ok.
  * @param drain How long the gateway serves on after SIGTERM while /healthz says 503.
  * @param reloadOnUpdate Whether the settings are read again when a settings file changes.
  */
@@ -22,7 +22,7 @@ public record CheckgateProperties(
     @DefaultValue Map<String, RouteProperties> routes,
     @DefaultValue("5s") Duration uploadTimeout,
     @DefaultValue DecisionLog decisionLog,
-    @DefaultValue("10s") Duration warmUp,
+    @DefaultValue("7s") Duration warmUp,
     @DefaultValue("3s") Duration drain,
     @DefaultValue("false") boolean reloadOnUpdate) {
 

@@ -2,9 +2,10 @@ package dev.checkgate.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.checkgate.protocol.Grpc;
 import dev.checkgate.protocol.PlainHttp;
+import dev.checkgate.tools.load.wire.Request;
 import dev.checkgate.transport.ValidatorUrl;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,8 +33,14 @@ record WarmUpRequest(HttpMethod method, String path, boolean grpc, byte[] body) 
     if (route.methods().allow(HttpMethod.POST)
         && GRPC_PATH.matcher(route.path().toString()).matches()
         && route.urls().stream().anyMatch(url -> url.scheme() != ValidatorUrl.Scheme.HTTP)) {
-      requests.add(new WarmUpRequest(HttpMethod.POST, path, true, Grpc.frame(json)));
+      requests.add(new WarmUpRequest(HttpMethod.POST, path, true, json));
     }
     return requests;
+  }
+
+  Request request() {
+    return grpc
+        ? Request.grpc(EmptyHttpHeaders.INSTANCE, body)
+        : Request.http(method, EmptyHttpHeaders.INSTANCE, body.length == 0 ? null : body);
   }
 }

@@ -23,8 +23,8 @@ import org.springframework.core.env.PropertySource;
 record WarmUpRun(Settings real, ConfigurableEnvironment environment, EventLoops loops) {
   private static final Logger log = LoggerFactory.getLogger(WarmUp.class);
 
-  /** Returns how many checks were answered. */
-  long run(Duration time, BooleanSupplier stopped) {
+  /** Runs until compilation has settled, and returns how many checks were answered. */
+  long run(Duration atMost, BooleanSupplier stopped) {
     try (var traffic = new WarmUpTraffic(real, loops)) {
       List<PropertySource<?>> sources = new ArrayList<>();
       sources.add(new MapPropertySource("warm-up", replacements(traffic)));
@@ -34,10 +34,16 @@ record WarmUpRun(Settings real, ConfigurableEnvironment environment, EventLoops 
           .forEach(sources::add);
       try (var copy = GatewayConfiguration.context(sources, loops, traffic.bundles())) {
         copy.refresh();
-        long end = System.nanoTime() + time.toNanos();
+        long end = System.nanoTime() + atMost.toNanos();
+        var compilation = Compilation.ofThisJvm();
         int port = copy.getBean(TrafficServer.class).address().getPort();
         long checks =
-            traffic.send(port, () -> stopped.getAsBoolean() || System.nanoTime() - end > 0);
+            traffic.send(
+                port,
+                soFar ->
+                    stopped.getAsBoolean()
+                        || System.nanoTime() - end > 0
+                        || compilation.hasSettled(soFar));
         log.info("Warmed up with {} checks against an internal validator", checks);
         return checks;
       }
@@ -48,7 +54,7 @@ record WarmUpRun(Settings real, ConfigurableEnvironment environment, EventLoops 
     Map<String, Object> values = new HashMap<>();
     // What reaches outside the process.
     values.put(InstanceVariables.LISTEN_ADDR, "");
-    values.put("server.address", "127.0.0.1");
+    values.put("server.address", traffic.host());
     values.put("server.port", "0");
     // The status page counts each check, but only if it has a port.
     values.put("management.server.address", "127.0.0.1");

@@ -1,42 +1,47 @@
 package dev.checkgate.config;
 
 import dev.checkgate.io.EventLoops;
-import dev.checkgate.protocol.Grpc;
 import dev.checkgate.tls.ThrowawayBundle;
 import dev.checkgate.tls.TlsContexts;
+import dev.checkgate.tools.load.wire.ClosedLoop;
+import dev.checkgate.tools.load.wire.Part;
+import dev.checkgate.tools.load.wire.Target;
 import dev.checkgate.transport.ValidatorUrl;
-import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.ssl.ClientAuth;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import org.springframework.boot.ssl.SslBundles;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
-import reactor.netty.DisposableServer;
-import reactor.netty.http.HttpProtocol;
-import reactor.netty.http.client.HttpClient;
-import reactor.netty.http.server.HttpServer;
-import reactor.netty.http.server.HttpServerRequest;
-import reactor.netty.http.server.HttpServerResponse;
-import reactor.netty.resources.ConnectionProvider;
 
 /** The warm-up's callers and validators. They speak the protocols that the real ones will. */
 final class WarmUpTraffic implements AutoCloseable {
   static final String BUNDLE = "warm-up";
-  static final int CALLERS = 64;
+  static final int CALLERS = 128;
 
-  private static final String HANG = "x-hang";
+  /** Ordinary checks, and those that time out. */
+  private static final List<Part> MIX =
+      List.of(
+          new Part("", BigDecimal.ONE, EmptyHttpHeaders.INSTANCE),
+          new Part(
+              "",
+              BigDecimal.ONE,
+              new DefaultHttpHeaders().set("x-timeout-ms", 50).set(WarmUpValidator.HANG, 1)));
 
-  /** So many checks take in every kind. Those of one kind come in a row, to fill their bulkhead. */
-  private static final int ROUND = 2048;
+  private static final int CHECKS_PER_TIMEOUT = 49;
+
+  /** This time takes in every kind of check. The kinds take turns, so each fills its bulkhead. */
+  private static final Duration ROUND = Duration.ofMillis(500);
 
   private final Settings real;
   private final EventLoops loops;
@@ -76,99 +81,59 @@ final class WarmUpTraffic implements AutoCloseable {
     return validators.computeIfAbsent(ValidatorUrl.Scheme.HTTP, this::validator);
   }
 
-  /** Sends checks until told that it is enough, and returns how many were approved. */
-  long send(int port, BooleanSupplier enough) {
-    HttpClient http2 = caller(port, true);
-    HttpClient http1 = caller(port, false);
+  /** Where the gateway is to listen. The throwaway certificate has a name and no address. */
+  String host() {
+    return host(real.tls().callers() != null);
+  }
+
+  private static String host(boolean secure) {
+    return secure ? "localhost" : "127.0.0.1";
+  }
+
+  /** Sends checks until so many have been approved that it is enough, and returns that number. */
+  long send(int port, LongPredicate enough) {
     List<WarmUpRequest> kinds =
         real.routes().stream().map(WarmUpRequest::forRoute).flatMap(List::stream).toList();
-    int run = ROUND / kinds.size() + 1;
-    return Flux.range(0, Integer.MAX_VALUE)
-        .takeUntil(n -> enough.getAsBoolean())
-        .flatMap(
-            n -> {
-              WarmUpRequest kind = kinds.get(n / run % kinds.size());
-              return send(n % 4 == 0 && !kind.grpc() ? http1 : http2, kind, n % 49 == 48);
-            },
-            CALLERS)
-        .filter(status -> status == 200)
-        .count()
-        .blockOptional()
-        .orElseThrow();
+    Duration turn = ROUND.dividedBy(kinds.size());
+    long approved = 0;
+    int next = 0;
+    do {
+      WarmUpRequest kind = kinds.get(next++ % kinds.size());
+      try (var most = callers(port, kind, true, CALLERS - CALLERS / 4, turn);
+          var rest = callers(port, kind, kind.grpc(), CALLERS / 4, turn)) {
+        approved += most.await() + rest.await();
+      }
+    } while (!enough.test(approved));
+    return approved;
+  }
+
+  private ClosedLoop callers(
+      int port, WarmUpRequest kind, boolean http2, int count, Duration length) {
+    boolean secure = real.tls().callers() != null;
+    String scheme = secure ? "https" : http2 ? "h2c" : "http";
+    var target =
+        new Target(
+            URI.create(scheme + "://" + host() + ":" + port + kind.path()),
+            kind.request().with(MIX),
+            0,
+            secure ? tls.forClient(BUNDLE, http2) : null);
+    return new ClosedLoop(
+        target,
+        loops.group().next(),
+        count,
+        n -> (n + 1) % CHECKS_PER_TIMEOUT == 0 ? 1 : 0,
+        length);
   }
 
   private String validator(ValidatorUrl.Scheme scheme) {
-    HttpServer server =
-        HttpServer.create()
-            .runOn(loops.group())
-            .host("127.0.0.1")
-            .protocol(scheme == ValidatorUrl.Scheme.H2C ? HttpProtocol.H2C : HttpProtocol.HTTP11)
-            .http2Settings(spec -> spec.maxConcurrentStreams(CALLERS).initialWindowSize(1 << 22))
-            // Opening connections is the first thing that real load makes the gateway do.
-            .maxKeepAliveRequests(10)
-            .handle(
-                (request, response) ->
-                    request.receive().then(Mono.defer(() -> approve(request, response))));
-    if (scheme == ValidatorUrl.Scheme.HTTPS) {
-      server =
-          server
-              .protocol(HttpProtocol.H2, HttpProtocol.HTTP11)
-              .secure(spec -> spec.sslContext(tls.forServer(BUNDLE, ClientAuth.NONE)));
-    }
-    DisposableServer bound = server.bindNow();
-    closers.add(bound::disposeNow);
-    String host = scheme == ValidatorUrl.Scheme.HTTPS ? "localhost" : "127.0.0.1";
-    return scheme.name().toLowerCase(Locale.ROOT) + "://" + host + ":" + bound.port();
-  }
-
-  private static Mono<Void> approve(HttpServerRequest request, HttpServerResponse response) {
-    if (request.requestHeaders().contains(HANG)) {
-      return Mono.never();
-    }
-    if (Grpc.isNamedIn(request.requestHeaders())) {
-      return response
-          .header("content-type", Grpc.TYPE)
-          .trailerHeaders(trailers -> trailers.set("grpc-status", 0))
-          .sendByteArray(Mono.just(Grpc.frame()))
-          .then();
-    }
-    return response
-        .header("content-type", "application/json")
-        .header("content-length", "2")
-        .sendString(Mono.just(request.method().equals(HttpMethod.HEAD) ? "" : "{}"))
-        .then();
-  }
-
-  private HttpClient caller(int port, boolean http2) {
-    ConnectionProvider pool =
-        ConnectionProvider.builder("warm-up")
-            .maxConnections(http2 ? 4 : CALLERS)
-            .pendingAcquireMaxCount(CALLERS)
-            .build();
-    closers.add(() -> pool.disposeLater().block());
-    HttpClient client = HttpClient.create(pool).runOn(loops.group()).host("localhost").port(port);
-    if (real.tls().callers() == null) {
-      return client.protocol(http2 ? HttpProtocol.H2C : HttpProtocol.HTTP11);
-    }
-    return client
-        .protocol(http2 ? HttpProtocol.H2 : HttpProtocol.HTTP11)
-        .secure(spec -> spec.sslContext(tls.forClient(BUNDLE, http2)));
-  }
-
-  private static Mono<Integer> send(HttpClient client, WarmUpRequest kind, boolean timeOut) {
-    return client
-        .headers(
-            headers -> {
-              headers.set("content-type", kind.grpc() ? Grpc.TYPE : "application/json");
-              if (timeOut) {
-                headers.set("x-timeout-ms", 50).set(HANG, 1);
-              }
-            })
-        .request(kind.method())
-        .uri(kind.path())
-        .send(Mono.fromSupplier(() -> Unpooled.wrappedBuffer(kind.body())))
-        .responseSingle((response, answer) -> answer.then(Mono.just(response.status().code())))
-        .onErrorComplete();
+    boolean secure = scheme == ValidatorUrl.Scheme.HTTPS;
+    var validator =
+        new WarmUpValidator(
+            loops,
+            scheme != ValidatorUrl.Scheme.HTTP,
+            secure ? tls.forServer(BUNDLE, ClientAuth.NONE) : null);
+    closers.add(validator::close);
+    return scheme.name().toLowerCase(Locale.ROOT) + "://" + host(secure) + ":" + validator.port();
   }
 
   @Override

@@ -3,6 +3,10 @@ package dev.checkgate.tools.load;
 import dev.checkgate.tools.load.wire.Exchange;
 import dev.checkgate.tools.load.wire.Pool;
 import dev.checkgate.tools.load.wire.Target;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -32,6 +36,7 @@ public final class Generator implements AutoCloseable {
 
   private final Target target;
   private final Expected expected;
+  private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
   private final Pool pool;
   private volatile @Nullable Long interruptedAt;
 
@@ -44,8 +49,9 @@ public final class Generator implements AutoCloseable {
     this.target = target;
     this.expected = expected;
     try {
-      this.pool = Pool.connect(target);
+      this.pool = Pool.connect(target, loop.next(), NioSocketChannel::new);
     } catch (IOException e) {
+      stopLoop();
       throw new IOException("Cannot connect to " + target.label() + ": " + e.getMessage(), e);
     }
   }
@@ -90,6 +96,11 @@ public final class Generator implements AutoCloseable {
   @Override
   public void close() {
     pool.close();
+    stopLoop();
+  }
+
+  private void stopLoop() {
+    loop.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 
   private final class Run {

@@ -1,5 +1,6 @@
 package dev.checkgate.tools.load.wire;
 
+import dev.checkgate.io.CloseOnError;
 import dev.checkgate.tools.load.wire.Exchange.Failure;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -57,7 +58,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
   static void install(Channel channel, Target target, Pool pool) {
     var connection = new Http2Connection(channel, target, pool);
     connection.codec.connection().addListener(connection);
-    channel.pipeline().addLast(connection.codec, pool.closeOnError());
+    channel.pipeline().addLast(connection.codec, new CloseOnError());
     channel.closeFuture().addListener(closed -> pool.withdraw(connection));
     channel.flush();
   }

@@ -1,27 +1,24 @@
 package dev.checkgate.tools.load.wire;
 
+import dev.checkgate.io.CloseOnError;
 import dev.checkgate.tls.ClientHandshake;
 import dev.checkgate.tools.load.wire.Exchange.Failure;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
+import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -43,7 +40,7 @@ public final class Pool implements AutoCloseable {
 
   private final Target target;
   private final List<HttpHeaders> headersByPart;
-  private final EventLoopGroup group;
+  private final EventLoop loop;
   private final Bootstrap bootstrap;
   private final ChannelGroup channels;
   private final Queue<Exchange> waiting =
@@ -55,20 +52,23 @@ public final class Pool implements AutoCloseable {
   private final CompletableFuture<Boolean> firstContact = new CompletableFuture<>();
   private volatile boolean http2;
 
-  private Pool(Target target, InetSocketAddress address) {
+  private Pool(Target target, EventLoop loop, ChannelFactory<SocketChannel> sockets)
+      throws UnknownHostException {
     this.target = target;
     this.headersByPart = target.headersByPart();
-    this.group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-    this.channels = new DefaultChannelGroup(group.next());
+    this.loop = loop;
+    this.channels = new DefaultChannelGroup(loop);
     this.bootstrap =
-        new Bootstrap().group(group).channel(NioSocketChannel.class).remoteAddress(address);
+        new Bootstrap()
+            .group(loop)
+            .channelFactory(sockets)
+            .remoteAddress(InetAddress.getByName(target.host()), target.port());
   }
 
   /** Makes the first connection, so that a wrong address or certificate is told at once. */
-  public static Pool connect(Target target) throws IOException {
-    var pool =
-        new Pool(
-            target, new InetSocketAddress(InetAddress.getByName(target.host()), target.port()));
+  public static Pool connect(Target target, EventLoop loop, ChannelFactory<SocketChannel> sockets)
+      throws IOException {
+    var pool = new Pool(target, loop, sockets);
     try {
       pool.loop().execute(pool::dial);
       pool.firstContact.join();
@@ -81,7 +81,7 @@ public final class Pool implements AutoCloseable {
 
   /** The thread on which {@link #add} and {@link #dispatch} must be called, and checks end. */
   public EventLoop loop() {
-    return group.next();
+    return loop;
   }
 
   public String protocol() {
@@ -169,7 +169,7 @@ public final class Pool implements AutoCloseable {
       speak(channel, target.url().getScheme().equals("h2c"));
       return;
     }
-    channel.pipeline().addLast(closeOnError());
+    channel.pipeline().addLast(new CloseOnError());
     var secured = ClientHandshake.start(channel, tls, target.host(), target.port());
     secured.addListener(
         handshake -> {
@@ -238,19 +238,8 @@ public final class Pool implements AutoCloseable {
     open.remove(channel);
   }
 
-  ChannelHandler closeOnError() {
-    return new ChannelInboundHandlerAdapter() {
-      @Override
-      public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        context.close();
-      }
-    };
-  }
-
   @Override
   public void close() {
-    // A loop that is shut down while it runs a task may leave its channels open.
     channels.close().awaitUninterruptibly();
-    group.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 }
