@@ -50,7 +50,6 @@ final class ClientExchange extends AbstractClientHttpRequest {
   private @Nullable FluxSink<DataBuffer> awaitingBody;
   private @Nullable Connection connection;
   private long sentAt;
-  private boolean waitWasOurs;
   private int status;
   private boolean grpc;
   private HttpHeaders head = EmptyHttpHeaders.INSTANCE;
@@ -72,16 +71,10 @@ final class ClientExchange extends AbstractClientHttpRequest {
   }
 
   /** Has WebClient write the request to this connection. */
-  void startOn(Connection carrier, long now, boolean validatorTakesConnections) {
-    waitWasOurs = validatorTakesConnections;
+  void startOn(Connection carrier, long now) {
     connection = carrier;
     sentAt = now;
     writer.apply(this).subscribe(null, this::abort, null, Context.of(awaitingHead.contextView()));
-  }
-
-  /** Whether its wait for a connection says nothing about the validator. */
-  boolean waitWasOurs() {
-    return waitWasOurs;
   }
 
   boolean isMultiplexed() {

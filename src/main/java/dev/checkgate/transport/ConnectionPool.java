@@ -54,9 +54,7 @@ final class ConnectionPool implements ClientHttpConnector {
   /** How many exchanges a new connection is expected to take at once. */
   private int expectedRoom;
 
-  /** When each connection that is being opened was dialled, taken to end in that order. */
-  private final ArrayDeque<Long> opening = new ArrayDeque<>();
-
+  private int opening;
   private int underWay;
   private double meanLatency;
   private boolean retired;
@@ -126,18 +124,13 @@ final class ConnectionPool implements ClientHttpConnector {
   private void start(Connection connection, long now) {
     spares.callBegan(++underWay);
     connection.history().began(now);
-    waiting.removeFirst().startOn(connection, now, takesConnections(now));
+    waiting.removeFirst().startOn(connection, now);
     if (connection.isMultiplexed() && keeps(connection, now)) {
       offerMultiplexed(connection);
-      if (opening.isEmpty() && !lastOpenFailed && rules.wantsSpreading(current.size(), underWay)) {
+      if (opening == 0 && !lastOpenFailed && rules.wantsSpreading(current.size(), underWay)) {
         open();
       }
     }
-  }
-
-  /** If not, exchanges queue here for the connections that the validator has already taken. */
-  private boolean takesConnections(long now) {
-    return opening.isEmpty() || !(lastOpenFailed || rules.isOverdue(opening.getFirst(), now));
   }
 
   private void offerMultiplexed(Connection connection) {
@@ -168,14 +161,13 @@ final class ConnectionPool implements ClientHttpConnector {
   }
 
   private void openForWaiting() {
-    while (opening.size() * roomOfNewConnection() < waiting.size()
-        && opening.size() < rules.maxOpening()) {
+    while (opening * roomOfNewConnection() < waiting.size() && opening < rules.maxOpening()) {
       open();
     }
   }
 
   private void open() {
-    opening.addLast(rules.now());
+    opening++;
     dialer.accept(this);
   }
 
@@ -183,7 +175,7 @@ final class ConnectionPool implements ClientHttpConnector {
 
   /** A connection may outlast the check that asked for it, and serve the next. */
   void opened(Connection connection, int room) {
-    opening.pollFirst();
+    opening--;
     expectedRoom = Math.max(1, room);
     current.add(connection);
     if (connection.isMultiplexed()) {
@@ -203,7 +195,7 @@ final class ConnectionPool implements ClientHttpConnector {
 
   /** Refuses the exchanges that the connection was to take. */
   void notOpened(Cause cause) {
-    opening.pollFirst();
+    opening--;
     lastOpenFailed = true;
     rules.idle().noteKeeps(false);
     long share = Math.min(roomOfNewConnection(), waiting.size());
@@ -281,9 +273,7 @@ final class ConnectionPool implements ClientHttpConnector {
     List.copyOf(current).forEach(connection -> keeps(connection, now));
     ready.removeIf(connection -> !current.contains(connection));
     resting.removeIf(rest -> !current.contains(rest.connection()));
-    for (long due = spares.sweep(current, opening.size(), roomOfNewConnection(), now);
-        due > 0;
-        due--) {
+    for (long due = spares.sweep(current, opening, roomOfNewConnection(), now); due > 0; due--) {
       open();
     }
   }

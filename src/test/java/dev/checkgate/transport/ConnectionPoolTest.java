@@ -10,12 +10,9 @@ import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.FullHttpRequest;
 import java.net.URI;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.client.reactive.ClientHttpRequest;
@@ -82,36 +79,6 @@ class ConnectionPoolTest {
     public void close() {
       open.remove(this);
     }
-  }
-
-  @Test
-  void aWaitIsTheValidatorsOnceAConnectionIsOverdue() {
-    var options =
-        new WebClientTransport.Options(
-            2000,
-            Calls.TIMEOUT,
-            Duration.ofSeconds(1),
-            Duration.ofMinutes(1),
-            1024,
-            FixedHeaders.NONE,
-            null);
-    var rules = new ConnectionRules("v", () -> options, 1, () -> clock.now(NANOSECONDS));
-    // It takes one connection, and leaves the others unanswered.
-    var pool = new ConnectionPool(to -> {}, rules, clock, false);
-    clock.schedule(() -> pool.opened(new Model(pool), 1), 200, MILLISECONDS);
-    List<Boolean> ours = new ArrayList<>();
-    for (int i = 0; i < 2; i++) {
-      pool.connect(
-              org.springframework.http.HttpMethod.POST,
-              URI.create("http://v/"),
-              request -> {
-                ours.add(request.<ClientExchange>getNativeRequest().waitWasOurs());
-                return request.setComplete();
-              })
-          .subscribe();
-    }
-    clock.advanceTimeBy(Duration.ofSeconds(1));
-    assertThat(ours).containsExactly(true, false);
   }
 
   @ParameterizedTest

@@ -64,13 +64,13 @@ final class Options {
   @Option(
       names = "--step",
       paramLabel = "SECONDS",
-      description = "Measured at each rate. Default: 3 or 2.")
+      description = "Measured at each rate. Default: 6 or 2.")
   private @Nullable Integer step;
 
   @Option(
       names = "--phase",
       paramLabel = "SECONDS",
-      description = "The cold start, and each capacity under overload. Default: 5 or 2.")
+      description = "The cold start, and each capacity under overload. Default: 10 or 2.")
   private @Nullable Integer phase;
 
   @Option(
@@ -105,11 +105,11 @@ final class Options {
   }
 
   int step() {
-    return choose(step, 3, 2);
+    return choose(step, 6, 2);
   }
 
   int phase() {
-    return choose(phase, 5, 2);
+    return choose(phase, 10, 2);
   }
 
   boolean valid() {

@@ -83,10 +83,6 @@ enum Subject {
 
   private static List<String> checkgate(List<String> java, @Nullable String validator)
       throws FileNotFoundException {
-    Path recommended = CHECKOUT.resolve("docker/jvm.options");
-    if (Files.exists(recommended)) {
-      java.add(1, "@" + recommended);
-    }
     java.addAll(
         List.of("-jar", file("target/checkgate.jar"), "serve", "--management.server.port=0"));
     java.add(
