@@ -17,9 +17,9 @@ public record Attempt(Call call, String validator, long startedAt, ConnectionWai
     return new Attempt(changed, validator, startedAt, connecting);
   }
 
-  /** Starts the validator's time anew, because the request is only now being written. */
-  public void noteWritten() {
-    long waited = now() - sentAt();
+  /** The request is only now being written. Up to so much of its wait is not the validator's. */
+  public void noteWritten(long excusedNanos) {
+    long waited = Math.min(excusedNanos, now() - sentAt());
     connecting.add(waited);
     call.deadline().connecting().add(waited);
   }

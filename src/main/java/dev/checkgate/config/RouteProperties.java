@@ -43,8 +43,8 @@ public record RouteProperties(
    * The validators.
    *
    * @param urls Full URLs of equal validators: http://, h2c:// or https://.
-   * @param timeout Time to connect, and again for the whole answer. Five sixths of the SLA when
-   *     unset.
+   * @param timeout Time for one whole exchange, besides the usual time to connect. Five sixths of
+   *     the SLA when unset.
    * @param idleTimeout A connection idle for longer is not reused. With 0, none is. When unset, 1s,
    *     or longer if the validator has shown that to be safe.
    * @param idempotent Whether a check that may have arrived can be sent again.

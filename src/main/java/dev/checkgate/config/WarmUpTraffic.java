@@ -10,6 +10,7 @@ import dev.checkgate.transport.ValidatorUrl;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.ssl.ClientAuth;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import org.springframework.boot.ssl.SslBundles;
 
@@ -102,6 +104,9 @@ final class WarmUpTraffic implements AutoCloseable {
       try (var most = callers(port, kind, true, CALLERS - CALLERS / 4, turn);
           var rest = callers(port, kind, kind.grpc(), CALLERS / 4, turn)) {
         approved += most.await() + rest.await();
+      } catch (UncheckedIOException starved) {
+        // On a throttled CPU a handshake can miss its time, which must not stop the start.
+        LoggerFactory.getLogger(WarmUp.class).debug("A warm-up caller could not connect", starved);
       }
     } while (!enough.test(approved));
     return approved;

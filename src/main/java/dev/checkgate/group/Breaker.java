@@ -115,8 +115,8 @@ final class Breaker {
   }
 
   /**
-   * Each change is returned once. If this call's result had to be queued, the loop that applies it
-   * gets the change.
+   * Each change is returned once. If this call's result had to be queued, a later call gets the
+   * change.
    */
   Change record(Permit permit, @Nullable Outcome outcome, Alternative alternative, long now) {
     updates.execute(() -> apply(permit, outcome, alternative, now));

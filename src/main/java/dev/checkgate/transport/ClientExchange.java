@@ -50,6 +50,7 @@ final class ClientExchange extends AbstractClientHttpRequest {
   private @Nullable FluxSink<DataBuffer> awaitingBody;
   private @Nullable Connection connection;
   private long sentAt;
+  private long excusedWaitNanos;
   private int status;
   private boolean grpc;
   private HttpHeaders head = EmptyHttpHeaders.INSTANCE;
@@ -71,10 +72,16 @@ final class ClientExchange extends AbstractClientHttpRequest {
   }
 
   /** Has WebClient write the request to this connection. */
-  void startOn(Connection carrier, long now) {
+  void startOn(Connection carrier, long now, long excusedWaitNanos) {
+    this.excusedWaitNanos = excusedWaitNanos;
     connection = carrier;
     sentAt = now;
     writer.apply(this).subscribe(null, this::abort, null, Context.of(awaitingHead.contextView()));
+  }
+
+  /** See {@link ConnectionRules#excusedWaitNanos}. */
+  long excusedWaitNanos() {
+    return excusedWaitNanos;
   }
 
   boolean isMultiplexed() {

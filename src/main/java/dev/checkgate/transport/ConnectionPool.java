@@ -124,7 +124,7 @@ final class ConnectionPool implements ClientHttpConnector {
   private void start(Connection connection, long now) {
     spares.callBegan(++underWay);
     connection.history().began(now);
-    waiting.removeFirst().startOn(connection, now);
+    waiting.removeFirst().startOn(connection, now, rules.excusedWaitNanos());
     if (connection.isMultiplexed() && keeps(connection, now)) {
       offerMultiplexed(connection);
       if (opening == 0 && !lastOpenFailed && rules.wantsSpreading(current.size(), underWay)) {

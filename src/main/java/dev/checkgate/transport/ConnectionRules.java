@@ -50,6 +50,7 @@ final class ConnectionRules {
   private final int loops;
   private final IdleRules idle;
   private final AtomicLong replacedAt;
+  private final AtomicLong quickestSetUp = new AtomicLong(Long.MAX_VALUE / 2);
   private volatile int callsPerConnection = Integer.MAX_VALUE;
   private volatile long resetsAllowedFrom;
 
@@ -113,9 +114,17 @@ final class ConnectionRules {
     return 2 * options.get().maxConcurrent();
   }
 
-  /** A connection that takes this long to open is held up by the validator, as by a full queue. */
-  boolean isOverdue(long dialledAt, long now) {
-    return now - dialledAt > options.get().timeout().toNanos();
+  /** Notes how long a connection took until it could carry a check. */
+  void noteSetUp(long nanos) {
+    quickestSetUp.accumulateAndGet(nanos, Math::min);
+  }
+
+  /**
+   * The wait for a connection that distance and handshakes explain. Any more may be a queue at a
+   * validator that accepts only when it has a free worker.
+   */
+  long excusedWaitNanos() {
+    return 2 * quickestSetUp.get();
   }
 
   /** Whether one loop should open another HTTP/2 connection, though those it has have room. */

@@ -82,16 +82,16 @@ final class Dialer {
 
   private void connect(ConnectionPool pool, int index, int othersToTry) {
     int setUpMillis = (int) options.get().timeout().plus(EXTRA_TIME).toMillis();
+    long began = pool.rules().now();
     Bootstrap socket =
         bootstrap
             .clone()
-            .handler(new SetUp(pool, setUpMillis))
+            .handler(new SetUp(pool, began, setUpMillis))
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, setUpMillis);
     if (Epoll.isAvailable()) {
       // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
       socket.option(EpollChannelOption.TCP_USER_TIMEOUT, setUpMillis);
     }
-    long began = pool.rules().now();
     ChannelFuture connecting = socket.connect(addresses.get(index), url.place().port());
     connecting.addListener(
         done -> {
@@ -114,10 +114,12 @@ final class Dialer {
   /** Takes a connected socket to the point where it can carry a check. */
   private final class SetUp extends ChannelInboundHandlerAdapter {
     private final ConnectionPool pool;
+    private final long began;
     private final int setUpMillis;
     private final Promise<Void> ready = loop.newPromise();
 
-    SetUp(ConnectionPool pool, int setUpMillis) {
+    SetUp(ConnectionPool pool, long began, int setUpMillis) {
+      this.began = began;
       this.pool = pool;
       this.setUpMillis = setUpMillis;
     }
@@ -136,7 +138,9 @@ final class Dialer {
       ready.addListener(
           done -> {
             timer.cancel(false);
-            if (!done.isSuccess()) {
+            if (done.isSuccess()) {
+              pool.rules().noteSetUp(pool.rules().now() - began);
+            } else {
               channel.close();
               faults.unreachable(done.cause());
               pool.notOpened(Cause.NO_CONNECTION);

@@ -179,9 +179,7 @@ public final class WebClientTransport implements Transport {
       http1Until = attempt.now() + VERSION_MEMORY_NANOS;
       return Mono.error(new RefusedException(Cause.NEEDS_HTTP2.refusal()));
     }
-    if (exchange.waitWasOurs()) {
-      attempt.noteWritten();
-    }
+    attempt.noteWritten(exchange.excusedWaitNanos());
     Request request = attempt.call().request();
     HttpHeaders headers = UNCHECKED.newHeaders();
     for (var entries = request.headers().iteratorCharSequence(); entries.hasNext(); ) {

@@ -107,7 +107,7 @@ final class Server implements Transport {
     long nanos = freeConnections > 0 ? 0 : (long) (1e9 * connectSeconds);
     freeConnections = Math.max(0, freeConnections - 1);
     return Mono.delay(Duration.ofNanos(nanos), loop)
-        .doOnNext(connected -> attempt.noteWritten())
+        .doOnNext(connected -> attempt.noteWritten(nanos))
         .then(exchange)
         .doOnNext(answer -> freeConnections++);
   }

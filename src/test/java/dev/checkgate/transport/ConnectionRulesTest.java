@@ -1,11 +1,16 @@
 package dev.checkgate.transport;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.check.Attempt;
 import dev.checkgate.support.Calls;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import reactor.test.scheduler.VirtualTimeScheduler;
 
 class ConnectionRulesTest {
   private static final long SECOND = 1_000_000_000L;
@@ -31,6 +36,20 @@ class ConnectionRulesTest {
     history.began(now);
     history.answered(status >= 500, now);
     return rules.retires(history, false, now);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0, 250", "50, 50, 240", "60, 60, 230", "200, 60, 90"})
+  void aQueueForConnectionsCountsAgainstTheValidator(int waited, int excused, int left) {
+    for (int millis : new int[] {90, 30, 200}) {
+      rules.noteSetUp(MILLISECONDS.toNanos(millis));
+    }
+    var clock = VirtualTimeScheduler.create();
+    var attempt = Attempt.start(Calls.call(clock), "v");
+    clock.advanceTimeBy(Duration.ofMillis(waited));
+    attempt.noteWritten(rules.excusedWaitNanos());
+    assertThat(attempt.sentAt()).isEqualTo(MILLISECONDS.toNanos(excused));
+    assertThat(attempt.remaining()).isEqualTo(MILLISECONDS.toNanos(left));
   }
 
   @Test

@@ -3,6 +3,8 @@ package dev.checkgate.tools.simulator;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.tools.load.wire.ClosedLoop;
 import dev.checkgate.tools.load.wire.Target;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
@@ -17,7 +19,9 @@ public final class SimulatorWarmUp {
   public static void run(Duration length) {
     var instant = new Behaviour(Behaviour.Latency.parse("0"), Behaviour.Workers.parse("0"), 0);
     try (var loops = new EventLoops("warm-up", 1);
-        var simulator = new Simulator(new InetSocketAddress("127.0.0.1", 0), "warm-up", instant);
+        var simulator =
+            new Simulator(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), "warm-up", instant);
         var http1 = callers("http", simulator, loops, length);
         var http2 = callers("h2c", simulator, loops, length)) {
       http1.await();
@@ -27,7 +31,7 @@ public final class SimulatorWarmUp {
 
   private static ClosedLoop callers(
       String scheme, Simulator simulator, EventLoops loops, Duration length) {
-    URI url = URI.create(scheme + "://127.0.0.1:" + simulator.address().getPort());
+    URI url = URI.create(scheme + "://" + NetUtil.toSocketAddressString(simulator.address()));
     return new ClosedLoop(
         Target.of(url, 0), loops.group().next(), CALLERS_PER_PROTOCOL, n -> 0, length);
   }

@@ -45,6 +45,7 @@ public final class ClosedLoop implements AutoCloseable {
     this.partOf = partOf;
     this.endsAt = System.nanoTime() + length.toNanos();
     this.ticks = loop.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, MILLISECONDS);
+    ticks.addListener(stopped -> result.completeExceptionally(stopped.cause()));
   }
 
   /** Waits for the end, and returns how many checks got a 200. */
