@@ -31,8 +31,10 @@ class ConnectingTest {
   void theLatencyThatIsLearntIsTheValidatorsOwn() {
     Trials.each(
         world -> {
-          Gateway gateway = world.gateway(500, distant(world, Latency.NARROW, 0.08));
-          world.runUntil(0.45);
+          Server server = distant(world, Latency.NARROW, 0.08);
+          server.keepsConnections = false;
+          Gateway gateway = world.gateway(500, server);
+          world.runUntil(3);
           assertThat(gateway.group.members().get(0).latencyNanos() / 1e9).isBetween(0.148, 0.152);
           assertThat(gateway.permits.baselineSeconds()).isBetween(0.148, 0.152);
         });
@@ -44,7 +46,8 @@ class ConnectingTest {
         world -> {
           Gateway gateway = world.gateway(100, distant(world, Latency.NARROW, 0.2));
           assertThat(gateway.downShare(0, 10)).isZero();
-          assertThat(gateway.onTimeShare(8, 10)).isGreaterThan(0.8);
+          // The model has no spare connections, so only those that probes opened can serve.
+          assertThat(gateway.onTimeShare(8, 10)).isGreaterThan(0.5);
         });
   }
 

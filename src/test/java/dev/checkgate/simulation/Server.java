@@ -60,6 +60,8 @@ final class Server implements Transport {
   /** How long a call waits for a connection if none is free. */
   double connectSeconds;
 
+  boolean keepsConnections = true;
+
   private int freeConnections;
   private final ArrayDeque<Job> queue = new ArrayDeque<>();
   private final PriorityQueue<Job> sharing =
@@ -109,7 +111,7 @@ final class Server implements Transport {
     return Mono.delay(Duration.ofNanos(nanos), loop)
         .doOnNext(connected -> attempt.noteWritten(nanos))
         .then(exchange)
-        .doOnNext(answer -> freeConnections++);
+        .doOnNext(answer -> freeConnections += keepsConnections ? 1 : 0);
   }
 
   private void accept(Job job, boolean noisy) {
