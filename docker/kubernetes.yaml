@@ -33,7 +33,7 @@ spec:
           resources:
             requests: {cpu: "2", memory: 1Gi}
             limits: {memory: 1Gi}
-          # /healthz is 503 during the warm-up, up to 7 s, and during the drain.
+          # /healthz is 503 during the warm-up, up to 10 s, and during the drain.
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 1

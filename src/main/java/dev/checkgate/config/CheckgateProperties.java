@@ -22,7 +22,7 @@ public record CheckgateProperties(
     @DefaultValue Map<String, RouteProperties> routes,
     @DefaultValue("5s") Duration uploadTimeout,
     @DefaultValue DecisionLog decisionLog,
-    @DefaultValue("7s") Duration warmUp,
+    @DefaultValue("10s") Duration warmUp,
     @DefaultValue("3s") Duration drain,
     @DefaultValue("false") boolean reloadOnUpdate) {
 

@@ -5,29 +5,28 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayDeque;
 import java.util.function.LongSupplier;
 
 /** Tells when the JIT has compiled what the warm-up runs. */
 final class Compilation {
   /** The JIT optimises a method after some 5000 calls, and may rest until then. */
-  static final long LEAST_CHECKS = 12_000;
+  static final long LEAST_CHECKS = 13_000;
 
   /** A compilation's time counts only once it ends, so shorter periods would mislead. */
   private static final long PERIOD_NANOS = SECONDS.toNanos(1);
 
-  /** Below this share of the time, compilations no longer queue. */
-  private static final double SETTLED_SHARE = 0.6;
+  private record Reading(long at, long compiling) {}
 
   private final LongSupplier clock;
   private final LongSupplier compilingNanos;
-  private long periodBeganAt;
-  private long compilingBefore;
+  private final ArrayDeque<Reading> lastPeriod = new ArrayDeque<>();
+  private Reading before;
 
   Compilation(LongSupplier nanoClock, LongSupplier compilingNanos) {
     this.clock = nanoClock;
     this.compilingNanos = compilingNanos;
-    this.periodBeganAt = nanoClock.getAsLong();
-    this.compilingBefore = compilingNanos.getAsLong();
+    this.before = new Reading(nanoClock.getAsLong(), compilingNanos.getAsLong());
   }
 
   static Compilation ofThisJvm() {
@@ -37,15 +36,19 @@ final class Compilation {
         () -> jit == null ? 0 : MILLISECONDS.toNanos(jit.getTotalCompilationTime()));
   }
 
-  /** To be asked again and again, with the number of checks so far. */
+  /**
+   * Whether the code is hot and the compiler has had time to spare, so that no backlog is left. To
+   * be asked again and again, with the number of checks so far.
+   */
   boolean hasSettled(long checks) {
-    long period = clock.getAsLong() - periodBeganAt;
-    if (period < PERIOD_NANOS) {
-      return false;
+    var now = new Reading(clock.getAsLong(), compilingNanos.getAsLong());
+    lastPeriod.add(now);
+    while (now.at() - lastPeriod.element().at() >= PERIOD_NANOS) {
+      before = lastPeriod.remove();
     }
-    long compiling = compilingNanos.getAsLong() - compilingBefore;
-    periodBeganAt += period;
-    compilingBefore += compiling;
-    return checks >= LEAST_CHECKS && compiling < SETTLED_SHARE * period;
+    long period = now.at() - before.at();
+    return checks >= LEAST_CHECKS
+        && period >= PERIOD_NANOS
+        && now.compiling() - before.compiling() < period;
   }
 }

@@ -19,7 +19,7 @@ class CompilationTest {
   @Test
   void itSettlesInTheFirstQuietSecondHoweverBusyTheEarlierOnes() {
     for (int second = 0; second < 20; second++) {
-      assertThat(settledAfter(1000, 950, 100_000)).isFalse();
+      assertThat(settledAfter(1000, 1050, 100_000)).isFalse();
     }
     assertThat(settledAfter(1000, 300, 100_000)).isTrue();
   }
@@ -33,6 +33,6 @@ class CompilationTest {
   @Test
   void oneLongCompilationDoesNotPassForRest() {
     assertThat(settledAfter(500, 0, 100_000)).isFalse();
-    assertThat(settledAfter(500, 900, 100_000)).isFalse();
+    assertThat(settledAfter(500, 1100, 100_000)).isFalse();
   }
 }
