@@ -22,6 +22,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.util.IdentityHashMap;
@@ -35,6 +36,12 @@ import reactor.core.scheduler.Scheduler;
  * caller's connection, timers and validator call included, so it never waits for another thread.
  */
 public final class EventLoops implements AutoCloseable {
+  static {
+    // Netty's HttpHeaders and EmptyHttpHeaders initialise each other. Two threads that begin with
+    // one each would deadlock, so it is done before there is a second thread.
+    Objects.requireNonNull(EmptyHttpHeaders.INSTANCE);
+  }
+
   private final EventLoopGroup group;
   private final IdentityHashMap<EventLoop, Scheduler> schedulers = new IdentityHashMap<>();
   private final IdentityHashMap<Scheduler, PollWatch> watches = new IdentityHashMap<>();
