@@ -1,5 +1,6 @@
 package dev.checkgate.tools.load.wire;
 
+import dev.checkgate.io.CloseOnError;
 import dev.checkgate.tools.load.wire.Exchange.Failure;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -37,7 +38,7 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
 
   static void install(Channel channel, Target target, Pool pool) {
     var connection = new Http1Connection(channel, target, pool);
-    channel.pipeline().addLast(new HttpClientCodec(), connection);
+    channel.pipeline().addLast(new HttpClientCodec(), connection, new CloseOnError());
     pool.established(channel, connection);
   }
 
@@ -97,10 +98,5 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
     if (current != null) {
       current.end(Failure.CONNECTION_LOST);
     }
-  }
-
-  @Override
-  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    context.close();
   }
 }
