@@ -32,7 +32,7 @@ paths:
           schema: {type: string}
         - name: X-Timeout-Ms
           in: header
-          description: Shortens this check's budget, and never lengthens it. A shortened check gets the fallback only if no validator can be reached.
+          description: Shortens this check's budget, and never lengthens it.
           schema: {type: number}
         - name: x-envoy-expected-rq-timeout-ms
           in: header

@@ -27,6 +27,7 @@ class ArchitectureTest {
     "check, check",
     "io, check",
     "tls, tls",
+    "dns, io",
     "quota, admission io",
     "limit, check",
     "protocol, check",
@@ -39,7 +40,7 @@ class ArchitectureTest {
     "telemetry, check io limit protocol admission blocking group quota route server",
     "status, check admission group server telemetry",
     "tools, check io tls protocol",
-    "config, check io tls quota limit protocol admission blocking transport group route server telemetry status tools.load.wire",
+    "config, check io dns tls quota limit protocol admission blocking transport group route server telemetry status tools.load.wire",
     "cli, config server telemetry tools",
   })
   void packagesPointOneWay(String from, String allowed) {

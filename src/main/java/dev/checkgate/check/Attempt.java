@@ -1,20 +1,29 @@
 package dev.checkgate.check;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /**
  * One try at one validator. Times are nanoseconds on the clock of the call's event loop.
  *
  * @param validator its name in logs and metrics
  * @param connecting this attempt's part of {@link Deadline#connecting}
+ * @param verdictBegun set once the head of an answer other than a 5xx has come
  */
-public record Attempt(Call call, String validator, long startedAt, ConnectionWait connecting) {
+public record Attempt(
+    Call call,
+    String validator,
+    long startedAt,
+    ConnectionWait connecting,
+    AtomicBoolean verdictBegun) {
 
   public static Attempt start(Call call, String validator) {
-    return new Attempt(call, validator, call.deadline().now(), new ConnectionWait());
+    return new Attempt(
+        call, validator, call.deadline().now(), new ConnectionWait(), new AtomicBoolean());
   }
 
   /** The same attempt, with a changed copy of its call. */
   public Attempt with(Call changed) {
-    return new Attempt(changed, validator, startedAt, connecting);
+    return new Attempt(changed, validator, startedAt, connecting, verdictBegun);
   }
 
   /** The request is only now being written. Up to so much of its wait is not the validator's. */

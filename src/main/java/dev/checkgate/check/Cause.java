@@ -49,10 +49,10 @@ public enum Cause {
   SHORT_DEADLINE(TIMEOUT, CALLER, UNKNOWN, NEVER, "The caller's deadline is too short to meet."),
   RATE_LIMIT(RATE_LIMITED, CALLER, UNKNOWN, NEVER, "The gateway is over its rate limit."),
 
-  // The gateway's own resources. A caller can use up memory by the size of a body.
-  CPU(OVERLOADED, GATEWAY, UNKNOWN, WITH_FULL_SLA, "The gateway is short of CPU."),
+  // The gateway's own resources. A caller can use them up while the validator is well.
+  CPU(OVERLOADED, GATEWAY, UNKNOWN, NEVER, "The gateway is short of CPU."),
   MEMORY(OVERLOADED, GATEWAY, UNKNOWN, NEVER, "The gateway has no memory left for this body."),
-  DESCRIPTORS(OVERLOADED, GATEWAY, UNKNOWN, WITH_FULL_SLA, "The gateway cannot open a socket."),
+  DESCRIPTORS(OVERLOADED, GATEWAY, UNKNOWN, NEVER, "The gateway cannot open a socket."),
   CEILING(OVERLOADED, GATEWAY, UNKNOWN, WITH_FULL_SLA, "The gateway's bulkhead is full."),
   LATE_START(TIMEOUT, GATEWAY, TIMED_OUT, WITH_FULL_SLA, "Too little time was left for the call."),
   BUG(CHECK_FAILED, GATEWAY, UNKNOWN, NEVER, "The gateway failed."),
@@ -84,9 +84,9 @@ public enum Cause {
 
   // The validator may have got the check.
   NO_ANSWER(TIMEOUT, VALIDATOR, TIMED_OUT, WITH_FULL_SLA, "No answer came in time."),
-  BROKEN_ANSWER(
-      VALIDATOR_BROKEN, VALIDATOR, FAILED, WITH_FULL_SLA, "The answer was cut off or malformed."),
-  /** An answer came and may have been a rejection, and a caller may be able to provoke this. */
+  // It may have been a denial, and a caller may be able to provoke either of these.
+  BROKEN_ANSWER(VALIDATOR_BROKEN, VALIDATOR, FAILED, NEVER, "The answer was cut off or malformed."),
+
   UNUSABLE_ANSWER(VALIDATOR_BROKEN, VALIDATOR, UNKNOWN, NEVER, "The answer cannot be passed on.");
 
   /** Who is to blame. */
@@ -96,12 +96,15 @@ public enum Cause {
     VALIDATOR
   }
 
-  /** When the fallback may stand in. It may approve, so no caller must be able to choose it. */
+  /**
+   * When the fallback may stand in, strictest first. It may approve, so no caller must be able to
+   * choose it.
+   */
   public enum FallbackRule {
     NEVER,
     /**
-     * Not for a caller who shortened the deadline or lowered the priority, which makes this cause
-     * more likely.
+     * Only for a check that had the usual chance. Its caller neither shortened the deadline nor
+     * lowered the priority, and the gateway did not overrun the SLA.
      */
     WITH_FULL_SLA,
     ALWAYS
@@ -127,7 +130,7 @@ public enum Cause {
   }
 
   public Outcome.Refused refusal(String moreExactDetail) {
-    return new Outcome.Refused(this, moreExactDetail);
+    return new Outcome.Refused(this, moreExactDetail, fallback);
   }
 
   public Reason reason() {

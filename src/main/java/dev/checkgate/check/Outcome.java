@@ -19,6 +19,18 @@ public sealed interface Outcome {
     return health();
   }
 
+  /**
+   * What to report of two attempts that did not succeed. An answer says most, and then the refusal
+   * with the stricter rule, so that a second attempt cannot open the way to the fallback.
+   */
+  static Outcome ofBoth(Outcome preferred, Outcome other) {
+    return preferred instanceof Refused first
+            && !(other instanceof Refused second
+                && first.fallback().compareTo(second.fallback()) <= 0)
+        ? other
+        : preferred;
+  }
+
   /** A validator's or a blocking check's own answer, whatever its status. */
   record Answered(Response response, Health health, Source source) implements Outcome {
     @Override
@@ -31,11 +43,16 @@ public sealed interface Outcome {
    * The gateway's own answer, given because there is no other.
    *
    * @param detail a sentence for the caller; it names no address and repeats nothing they sent
+   * @param fallback the cause's rule, or a stricter one
    */
-  record Refused(Cause cause, String detail) implements Outcome {
+  record Refused(Cause cause, String detail, Cause.FallbackRule fallback) implements Outcome {
+    public Refused withoutFallback() {
+      return new Refused(cause, detail, Cause.FallbackRule.NEVER);
+    }
+
     @Override
     public Response responseFor(Call call) {
-      return call.protocol().render(this);
+      return call.protocol().render(this, call);
     }
 
     @Override

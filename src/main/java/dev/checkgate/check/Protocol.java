@@ -7,7 +7,7 @@ public interface Protocol {
   Health classify(Response answer);
 
   /** The gateway's own refusal, in a form that the caller can read. */
-  Response render(Outcome.Refused refusal);
+  Response render(Outcome.Refused refusal, Call call);
 
   /** A blocking check's plain HTTP answer, in a form that the caller can read. */
   Response translate(Response plain);

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param subpath what follows the route's prefix in that path; empty for an exact path
  * @param query as the caller wrote it
  * @param headers the end-to-end headers, in Netty's type so that no hop converts them
+ * @param fixedHeaders those of the settings that admitted the check, whatever is reloaded later
  */
 public record Request(
     String id,
@@ -23,6 +24,7 @@ public record Request(
     String subpath,
     @Nullable String query,
     ReadOnlyHttpHeaders headers,
+    FixedHeaders fixedHeaders,
     byte[] body) {
 
   /** A copy in which this header replaces any of the same name. */
@@ -36,6 +38,6 @@ public record Request(
     }
     Collections.addAll(pairs, name, value);
     var changed = new ReadOnlyHttpHeaders(false, pairs.toArray(CharSequence[]::new));
-    return new Request(id, method, path, subpath, query, changed, body);
+    return new Request(id, method, path, subpath, query, changed, fixedHeaders, body);
   }
 }

@@ -1,6 +1,6 @@
 package dev.checkgate.config;
 
-import dev.checkgate.transport.FixedHeaders;
+import dev.checkgate.check.FixedHeaders;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -12,6 +12,7 @@ import dev.checkgate.status.Tallies;
 import dev.checkgate.status.WatchedRoute;
 import dev.checkgate.telemetry.ManagementRoutes;
 import dev.checkgate.telemetry.ManagementServer;
+import dev.checkgate.telemetry.RouteMeters;
 import dev.checkgate.telemetry.RouteMetrics;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -53,6 +54,7 @@ class ManagementConfiguration {
   @Nullable ManagementServer managementServer(
       Settings settings,
       PrometheusMeterRegistry registry,
+      RouteMeters meters,
       List<MeterBinder> binders,
       @Nullable Sampler sampler) {
     binders.forEach(binder -> binder.bindTo(registry));
@@ -60,7 +62,8 @@ class ManagementConfiguration {
     if (address == null || sampler == null) {
       return null;
     }
-    var routes = ManagementRoutes.metrics(registry).and(StatusPage.routes(sampler.status()));
+    var routes =
+        ManagementRoutes.metrics(registry, meters).and(StatusPage.routes(sampler.status()));
     return Ports.listen("management.server.port", () -> new ManagementServer(address, routes));
   }
 

@@ -1,11 +1,11 @@
 package dev.checkgate.config;
 
 import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.dns.HostResolver;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.quota.FleetQuotas;
 import dev.checkgate.telemetry.RouteMeters;
 import dev.checkgate.telemetry.Tracing;
-import dev.checkgate.transport.HostResolver;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;

@@ -6,7 +6,9 @@ import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.blocking.Plugins;
 import dev.checkgate.check.Deadline;
+import dev.checkgate.check.FixedHeaders;
 import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.dns.HostResolver;
 import dev.checkgate.group.Group;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.limit.AdaptiveLimit;
@@ -21,8 +23,6 @@ import dev.checkgate.route.Stages;
 import dev.checkgate.telemetry.RouteMeters;
 import dev.checkgate.telemetry.RouteMetrics;
 import dev.checkgate.telemetry.Tracing;
-import dev.checkgate.transport.FixedHeaders;
-import dev.checkgate.transport.HostResolver;
 import dev.checkgate.transport.ValidatorUrl;
 import dev.checkgate.transport.WebClientTransport;
 import java.nio.file.Path;
@@ -77,25 +77,31 @@ record RouteFactory(
     }
     // What was learnt says nothing about validators that are all new.
     List<?> ofGroup = List.of(settings.name(), validators.isEmpty());
-    Supplier<Group> newGroup =
-        () -> new Group(new Permits(settings.name(), limit(settings), longestHold(settings)));
-    Group group =
+    Supplier<Group.Shared> fresh =
+        () ->
+            new Group.Shared(new Permits(settings.name(), limit(settings), longestHold(settings)));
+    Group.Shared learnt =
         anyStays
-            ? parts.takeOverOrMake(Group.class, ofGroup, newGroup)
-            : parts.add(Group.class, ofGroup, newGroup.get());
+            ? parts.takeOverOrMake(Group.Shared.class, ofGroup, fresh)
+            : parts.add(Group.Shared.class, ofGroup, fresh.get());
+    // A check under way keeps its group, so it never brings its key to a validator of later
+    // settings.
+    List<Validator> urls = List.copyOf(validators.keySet());
+    Group group = parts.takeOverOrMake(Group.class, List.of(learnt, urls), () -> new Group(learnt));
+
     Classifier classifier = Objects.requireNonNull(shared.classifiers().get(settings.name()));
     FleetQuota quota = quota(settings, classifier, parts);
     BlockingRunner blocking = blocking(settings, parts);
     Stages stages = stages(shared, settings, classifier, group, quota, blocking, parts);
     return new Prepared(
         settings,
-        List.copyOf(validators.keySet()),
+        urls,
         !anyStays,
         () -> {
           validators.forEach(Validator::setOptions);
           group.permits().reconfigure(limit(settings), longestHold(settings));
           group.follow(
-              validators.keySet().stream().map(Validator::discovery).toList(),
+              urls.stream().map(Validator::discovery).toList(),
               () -> meters.membersChanged(settings.name()));
           return new RouteMetrics(
               route(shared, settings, classifier, stages), group, quota, blocking);
@@ -114,6 +120,7 @@ record RouteFactory(
         properties.maxBodyBytes(),
         shared.routes().size() == 1 ? memory::open : memory.share(shared.routes().size()),
         classifier,
+        new FixedHeaders(properties.validator().headers()),
         stages.assemble());
   }
 
@@ -178,7 +185,6 @@ record RouteFactory(
         properties.validator().idleTimeout(),
         WebClientTransport.Options.MAX_LIFE,
         properties.maxBodyBytes(),
-        new FixedHeaders(properties.validator().headers()),
         url.scheme() == ValidatorUrl.Scheme.HTTPS
             ? shared.tls().validators().get(settings.name())
             : null);

@@ -1,8 +1,8 @@
 package dev.checkgate.config;
 
+import dev.checkgate.dns.HostResolver;
 import dev.checkgate.group.Discovery;
 import dev.checkgate.io.EventLoops;
-import dev.checkgate.transport.HostResolver;
 import dev.checkgate.transport.ValidatorUrl;
 import dev.checkgate.transport.WebClientTransport;
 import java.util.concurrent.atomic.AtomicReference;
@@ -13,7 +13,6 @@ final class Validator implements AutoCloseable {
   private final Discovery discovery;
   private final Mono<Void> firstLookUp;
 
-  /** Its own, so that one which a reload removes is never sent its successor's key. */
   private final AtomicReference<WebClientTransport.Options> options;
 
   Validator(
@@ -22,10 +21,9 @@ final class Validator implements AutoCloseable {
     options = current;
     discovery =
         new Discovery(
-            url.name(),
-            resolver.lookUp(url.place().host()),
-            addresses -> new WebClientTransport(url, addresses, current::get, loops));
-    firstLookUp = discovery.start(resolver.timer());
+            url.name(), addresses -> new WebClientTransport(url, addresses, current::get, loops));
+
+    firstLookUp = discovery.start(resolver.follow(url.place().host()));
   }
 
   Discovery discovery() {

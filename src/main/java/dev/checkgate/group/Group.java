@@ -5,31 +5,38 @@ import dev.checkgate.admission.WaitQueue;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 
-/**
- * The validators of one route, and all that is known about them. It outlives any list of stages.
- */
+/** The validators of one route, and all that is known about them. */
 public final class Group {
-  private final Permits permits;
-  private final WaitQueue queue;
-  private final LongAdder resends = new LongAdder();
-  private final RetryBudget retryBudget = new RetryBudget();
+  /** What is known of a route's validators as a whole. It outlives a change to the list of them. */
+  public static final class Shared {
+    private final Permits permits;
+    private final WaitQueue queue;
+    private final LongAdder resends = new LongAdder();
+    private final RetryBudget retryBudget = new RetryBudget();
+    private final Hedging hedging = new Hedging();
+
+    public Shared(Permits permits) {
+      this.permits = permits;
+      this.queue = new WaitQueue(permits);
+    }
+  }
+
+  private final Shared shared;
   private final Balancer balancer = new Balancer(this);
-  private final Hedging hedging = new Hedging();
   private volatile List<Member> members = List.of();
 
   private List<Discovery> sources = List.of();
 
-  public Group(Permits permits) {
-    this.permits = permits;
-    this.queue = new WaitQueue(permits);
+  public Group(Shared shared) {
+    this.shared = shared;
   }
 
   public Permits permits() {
-    return permits;
+    return shared.permits;
   }
 
   public WaitQueue queue() {
-    return queue;
+    return shared.queue;
   }
 
   public List<Member> members() {
@@ -58,15 +65,15 @@ public final class Group {
   }
 
   public long resends() {
-    return resends.sum();
+    return shared.resends.sum();
   }
 
   void countResend() {
-    resends.increment();
+    shared.resends.increment();
   }
 
   public Hedging hedging() {
-    return hedging;
+    return shared.hedging;
   }
 
   Balancer balancer() {
@@ -74,6 +81,6 @@ public final class Group {
   }
 
   RetryBudget retryBudget() {
-    return retryBudget;
+    return shared.retryBudget;
   }
 }

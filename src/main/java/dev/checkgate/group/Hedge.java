@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Call;
-import dev.checkgate.check.Cause;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import org.jspecify.annotations.Nullable;
@@ -72,14 +71,6 @@ public final class Hedge implements Sender {
                 }));
   }
 
-  /** Of two bad ends, an answer says most. Next is one for which the fallback must not stand in. */
-  private static int weight(Outcome outcome) {
-    if (outcome instanceof Outcome.Refused refusal) {
-      return refusal.cause().fallback() == Cause.FallbackRule.NEVER ? 1 : 0;
-    }
-    return 2;
-  }
-
   /** One attempt and its hedge, on the check's loop. */
   private final class Race {
     private final MonoSink<Outcome> sink;
@@ -122,7 +113,7 @@ public final class Hedge implements Sender {
         hedging.countWon();
         end(second);
       } else if (first != null && (first.health() == Health.HEALTHY || !secondIsRunning)) {
-        end(second != null && weight(second) > weight(first) ? second : first);
+        end(second == null ? first : Outcome.ofBoth(first, second));
       }
     }
 

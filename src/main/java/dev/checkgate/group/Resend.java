@@ -67,7 +67,7 @@ public final class Resend implements Checker {
                 return Mono.just(outcome);
               }
               group.countResend();
-              return attempt(call, next, number + 1);
+              return attempt(call, next, number + 1).map(later -> Outcome.ofBoth(later, outcome));
             });
   }
 

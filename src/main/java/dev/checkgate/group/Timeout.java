@@ -29,7 +29,7 @@ public final class Timeout implements Sender {
   @Override
   public Mono<Outcome> send(Member member, Attempt attempt) {
     if (attempt.budgetNanos() <= 0) {
-      return Mono.just(causeOfTimeout(attempt).refusal());
+      return Mono.just(timedOut(attempt));
     }
     // Mono.timeout would add a lock and five operators, for threads that a check never meets.
     return Mono.create(
@@ -49,7 +49,7 @@ public final class Timeout implements Sender {
           Runnable expire =
               () -> {
                 exchange.dispose();
-                end.accept(causeOfTimeout(attempt).refusal());
+                end.accept(timedOut(attempt));
               };
           sink.onCancel(exchange).onDispose(new Timer(attempt, expire));
           exchange.update(
@@ -67,14 +67,19 @@ public final class Timeout implements Sender {
     if (!saysTimedOut && !brokeOff) {
       return outcome;
     }
-    Cause cause = causeOfTimeout(attempt);
     if (attempt.remaining() < TIMER_SLACK_NANOS) {
-      return cause.refusal();
+      return timedOut(attempt);
     }
     // Its own word that time ran out counts against it no more than our timeout would.
-    return cause != Cause.NO_ANSWER && outcome instanceof Outcome.Answered answer
+    return causeOfTimeout(attempt) != Cause.NO_ANSWER && outcome instanceof Outcome.Answered answer
         ? new Outcome.Answered(answer.response(), Health.UNKNOWN, answer.source())
         : outcome;
+  }
+
+  /** An answer that has begun may be a denial, which the fallback must not replace. */
+  private static Outcome timedOut(Attempt attempt) {
+    Outcome.Refused refusal = causeOfTimeout(attempt).refusal();
+    return attempt.verdictBegun().get() ? refusal.withoutFallback() : refusal;
   }
 
   /** A validator is blamed only if it had nearly all of its time. */
@@ -102,11 +107,13 @@ public final class Timeout implements Sender {
     @Override
     public void run() {
       long left = attempt.remaining();
-      if (left > 0) {
-        scheduled = attempt.call().deadline().loop().schedule(this, left, NANOSECONDS);
-      } else {
-        expire.run();
-      }
+      // Even with none left, a timer lets the loop read an answer that came while it was busy.
+      scheduled =
+          attempt
+              .call()
+              .deadline()
+              .loop()
+              .schedule(left > 0 ? this : expire, Math.max(0, left), NANOSECONDS);
     }
 
     @Override

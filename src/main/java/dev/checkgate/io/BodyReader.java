@@ -4,6 +4,7 @@ import dev.checkgate.check.Cause;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.check.Protocol;
 import dev.checkgate.check.RefusedException;
+import io.netty.handler.codec.DecoderException;
 import java.util.Arrays;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
@@ -86,6 +87,10 @@ public final class BodyReader {
   }
 
   private byte[] whole() {
+    // An HTTP/2 stream can end in good order at any length.
+    if (declared >= 0 && size != declared) {
+      throw new DecoderException("The body does not have its Content-Length");
+    }
     byte[] body = size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
     discard();
     return body;

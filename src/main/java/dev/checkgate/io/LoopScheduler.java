@@ -36,11 +36,13 @@ final class LoopScheduler implements Scheduler {
     return plain.schedule(task);
   }
 
+  /** Even without a delay, a task that a timer sets runs only after the sockets' next poll. */
   @Override
   public Disposable schedule(Runnable task, long delay, TimeUnit unit) {
-    long dueAt = System.nanoTime() + unit.toNanos(delay);
+    long nanos = Math.max(1, unit.toNanos(delay));
+    long dueAt = System.nanoTime() + nanos;
     if (!loop.inEventLoop() || (!isEmpty() && dueAt - ends.before.dueAt < 0)) {
-      return plain.schedule(task, delay, unit);
+      return plain.schedule(task, nanos, NANOSECONDS);
     }
     var timer = new Timer(task, dueAt);
     timer.append();

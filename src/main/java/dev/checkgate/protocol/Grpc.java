@@ -1,8 +1,10 @@
 package dev.checkgate.protocol;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_TYPE;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.checkgate.check.Call;
+import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Protocol;
@@ -25,6 +27,9 @@ public final class Grpc implements Protocol {
   public static final String TYPE = "application/grpc";
 
   private static final byte[] NO_BODY = new byte[0];
+
+  private static final int PUSHBACK_MILLIS = 1000;
+  private static final int DO_NOT_RETRY = -1;
 
   private Grpc() {}
 
@@ -69,7 +74,7 @@ public final class Grpc implements Protocol {
   }
 
   @Override
-  public Response render(Outcome.Refused refusal) {
+  public Response render(Outcome.Refused refusal, Call call) {
     Reason reason = refusal.cause().reason();
     Response response = trailersOnly(statusFor(reason), reason.label() + ": " + refusal.detail());
     response
@@ -77,9 +82,18 @@ public final class Grpc implements Protocol {
         .add(PlainHttp.PROXY_STATUS, PlainHttp.proxyStatus(reason))
         .add("checkgate-cause", refusal.cause().label());
     if (reason == Reason.OVERLOADED || reason == Reason.VALIDATOR_DOWN) {
-      response.headers().add("grpc-retry-pushback-ms", "1000");
+      response.headers().addInt("grpc-retry-pushback-ms", pushbackMillis(call));
     }
     return response;
+  }
+
+  /** A client waits out the pushback even past its own deadline, and then reports that instead. */
+  private static int pushbackMillis(Call call) {
+    Deadline deadline = call.deadline();
+    long left = DeadlineHeaders.allowedNanos(call.request().headers()) - deadline.elapsed();
+    return left >= MILLISECONDS.toNanos(PUSHBACK_MILLIS) + deadline.slaNanos()
+        ? PUSHBACK_MILLIS
+        : DO_NOT_RETRY;
   }
 
   /** UNAVAILABLE invites a retry, so it is not given for a call that may have been processed. */

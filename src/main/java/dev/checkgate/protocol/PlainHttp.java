@@ -3,6 +3,7 @@ package dev.checkgate.protocol;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_TYPE;
 import static io.netty.handler.codec.http.HttpHeaderNames.RETRY_AFTER;
 
+import dev.checkgate.check.Call;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Protocol;
@@ -48,7 +49,7 @@ public final class PlainHttp implements Protocol {
   }
 
   @Override
-  public Response render(Outcome.Refused refusal) {
+  public Response render(Outcome.Refused refusal, Call call) {
     Response response = rendered.get(refusal);
     if (response == null) {
       Reason reason = refusal.cause().reason();

@@ -3,13 +3,13 @@ package dev.checkgate.route;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.checkgate.check.Call;
-import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
+import dev.checkgate.check.Deadline;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
 import reactor.core.publisher.Mono;
 
-/** Gives the operator's answer in place of a refusal, where the refusal's cause allows that. */
+/** Gives the operator's answer in place of a refusal, where its rule allows that. */
 public final class Fallback implements Checker {
   private final Response response;
   private final Checker next;
@@ -34,16 +34,19 @@ public final class Fallback implements Checker {
     return next.check(call)
         .map(
             outcome ->
-                outcome instanceof Outcome.Refused refusal && standsInFor(refusal.cause(), call)
+                outcome instanceof Outcome.Refused refusal && standsInFor(refusal, call)
                     ? new Outcome.Degraded(response, refusal.cause())
                     : outcome);
   }
 
-  private static boolean standsInFor(Cause cause, Call call) {
-    return switch (cause.fallback()) {
+  private static boolean standsInFor(Outcome.Refused refusal, Call call) {
+    Deadline deadline = call.deadline();
+    return switch (refusal.fallback()) {
       case NEVER -> false;
       case WITH_FULL_SLA ->
-          !call.deadline().shortenedByCaller() && !call.standing().loweredByCaller();
+          !deadline.shortenedByCaller()
+              && !call.standing().loweredByCaller()
+              && deadline.elapsed() <= deadline.slaNanos();
       case ALWAYS -> true;
     };
   }

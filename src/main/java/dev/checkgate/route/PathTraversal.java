@@ -1,10 +1,6 @@
 package dev.checkgate.route;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.text.Normalizer;
-import java.util.HexFormat;
-import java.util.regex.Matcher;
+import dev.checkgate.protocol.PercentEscapes;
 import java.util.regex.Pattern;
 
 /**
@@ -12,10 +8,6 @@ import java.util.regex.Pattern;
  * differ in what they decode, so this takes every reading that one of them is known to have.
  */
 public final class PathTraversal {
-  /** Some stacks decode a path once in each layer. */
-  private static final int MOST_DECODINGS = 3;
-
-  private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
 
   /** Forms of a dot, slash or backslash that only lax decoders take: overlong UTF-8, and %u. */
   private static final Pattern DISGUISED =
@@ -39,29 +31,17 @@ public final class PathTraversal {
       return false;
     }
     String text = subpath;
-    for (int decodings = 0; decodings <= MOST_DECODINGS; decodings++) {
+    for (int decodings = 0; decodings <= PercentEscapes.MOST_DECODINGS; decodings++) {
       if (DISGUISED.matcher(text).find()
           || PARENT.matcher(BLANKS.matcher(text).replaceAll("")).find()) {
         return true;
       }
-      String decoded = decode(text);
+      String decoded = PercentEscapes.decode(text);
       if (decoded.equals(text)) {
         return false;
       }
       text = decoded;
     }
     return true;
-  }
-
-  /** Leaves a bare percent sign alone, and turns full-width dots and slashes into plain ones. */
-  private static String decode(String text) {
-    String decoded =
-        ESCAPES
-            .matcher(text)
-            .replaceAll(
-                run ->
-                    Matcher.quoteReplacement(
-                        new String(HexFormat.of().withPrefix("%").parseHex(run.group()), UTF_8)));
-    return Normalizer.normalize(decoded, Normalizer.Form.NFKC);
   }
 }

@@ -1,9 +1,13 @@
 package dev.checkgate.route;
 
+import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
+import dev.checkgate.check.FixedHeaders;
 import dev.checkgate.check.MemoryBudget;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Supplier;
+import reactor.core.publisher.Mono;
 
 /**
  * Which checks belong together, and what happens to them.
@@ -21,4 +25,24 @@ public record Route(
     int maxBody,
     Supplier<MemoryBudget.Account> memory,
     Classifier classifier,
-    Checker checker) {}
+    FixedHeaders fixedHeaders,
+    Checker checker) {
+
+  /**
+   * For a path that no route has. Its body is read too, to keep the connection or to answer a
+   * health check.
+   */
+  public static Route none(MemoryBudget budget) {
+    return new Route(
+        "",
+        RoutePath.parse("/**"),
+        Methods.ANY,
+        Duration.ZERO,
+        Duration.ZERO,
+        MemoryBudget.ORDINARY_BYTES,
+        budget::open,
+        new Classifier(null, Map.of(), Map.of(), null),
+        FixedHeaders.NONE,
+        call -> Mono.just(Cause.UNKNOWN_PATH.refusal()));
+  }
+}

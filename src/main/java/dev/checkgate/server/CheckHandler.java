@@ -6,6 +6,8 @@ import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.io.LogThrottle;
+import dev.checkgate.route.PathTree;
+import dev.checkgate.route.Route;
 import dev.checkgate.route.RoutePath;
 import dev.checkgate.route.RouteTable;
 import java.time.Duration;
@@ -35,7 +37,7 @@ public final class CheckHandler implements HttpHandler {
   final Supplier<RouteTable> routes;
   final Supplier<Duration> uploadTimeout;
   final EventLoops loops;
-  final MemoryBudget budget;
+  final PathTree.Match<Route> unrouted;
   final List<CheckListener> listeners;
   final Readiness readiness;
   final AtomicInteger open = new AtomicInteger();
@@ -51,7 +53,7 @@ public final class CheckHandler implements HttpHandler {
     this.routes = routes;
     this.uploadTimeout = uploadTimeout;
     this.loops = loops;
-    this.budget = budget;
+    this.unrouted = new PathTree.Match<>(Route.none(budget), "");
     this.listeners = List.copyOf(listeners);
     this.readiness = readiness;
   }

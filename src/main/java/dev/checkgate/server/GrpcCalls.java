@@ -16,6 +16,7 @@ import reactor.netty.http.server.HttpServerRequest;
 /** Tells which requests are gRPC calls, and answers the health check among them. */
 final class GrpcCalls {
   private static final String HEALTH_CHECK = "/grpc.health.v1.Health/Check";
+  private static final String HEALTH_WATCH = "/grpc.health.v1.Health/Watch";
 
   /** The two encodings of a HealthCheckRequest that names no service. */
   private static final byte[] EMPTY = Grpc.frame();
@@ -71,6 +72,11 @@ final class GrpcCalls {
     return Grpc.isSpokenBy(call)
         && request.path().equals(HEALTH_CHECK)
         && (Arrays.equals(request.body(), EMPTY) || Arrays.equals(request.body(), EMPTY_NAME));
+  }
+
+  /** A client takes a timeout of this stream for ill health, and UNIMPLEMENTED for good health. */
+  static boolean watchesHealth(Call call) {
+    return Grpc.isSpokenBy(call) && call.request().path().equals(HEALTH_WATCH);
   }
 
   static Response health(Readiness.Phase phase) {

@@ -2,6 +2,7 @@ package dev.checkgate.server;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.ALLOW;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
+import static io.netty.handler.codec.http.HttpResponseStatus.INTERNAL_SERVER_ERROR;
 
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
@@ -50,6 +51,13 @@ final class Reply {
     channel = operations.channel();
     http2 = channel instanceof Http2StreamChannel;
     head = wire.method().equals(HttpMethod.HEAD);
+    // Reactor Netty's default is a 200, which a proxy takes for an approval.
+    wire.status(INTERNAL_SERVER_ERROR);
+  }
+
+  /** Drops an answer that could not be made whole, which leaves a bare 500. */
+  void discard() {
+    wire.status(INTERNAL_SERVER_ERROR).responseHeaders().clear();
   }
 
   /** Runs once the last byte is written or the caller has gone. The Mono of a send ends sooner. */

@@ -1,9 +1,9 @@
 package dev.checkgate.server;
 
+import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.route.PathTraversal;
-import dev.checkgate.route.PathTree;
 import dev.checkgate.route.Route;
 import org.jspecify.annotations.Nullable;
 import reactor.netty.http.server.HttpServerRequest;
@@ -27,12 +27,15 @@ final class RequestRules {
    * @param callersLimit as {@link DeadlineHeaders#allowedNanos} gives it
    */
   static Outcome.@Nullable Refused refusal(
-      HttpServerRequest request, PathTree.Match<Route> match, long callersLimit) {
-    if (PathTraversal.isIn(match.subpath())) {
+      HttpServerRequest request, Call call, Route route, long callersLimit) {
+    if (PathTraversal.isIn(call.request().subpath())) {
       return Cause.UNSAFE_PATH.refusal();
     }
-    if (!match.value().methods().allow(request.method())) {
+    if (!route.methods().allow(request.method())) {
       return Cause.WRONG_METHOD.refusal();
+    }
+    if (GrpcCalls.watchesHealth(call)) {
+      return Cause.STREAMING.refusal();
     }
     if (request.requestHeaders().size() > MAX_HEADERS) {
       return TOO_MANY_HEADERS;

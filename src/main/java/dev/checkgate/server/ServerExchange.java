@@ -16,13 +16,14 @@ import dev.checkgate.route.PathTree;
 import dev.checkgate.route.Route;
 import io.netty.channel.Channel;
 import java.net.URI;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
 import reactor.core.scheduler.Scheduler;
 import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
@@ -34,9 +35,6 @@ import reactor.netty.http.server.HttpServerRequest;
  */
 final class ServerExchange {
 
-  /** A request with no route is read too, to keep its connection or to answer a health check. */
-  private static final int MAX_BODY_WITHOUT_ROUTE = MemoryBudget.ORDINARY_BYTES;
-
   private final CheckHandler handler;
   private final ServerHttpRequest request;
   private final HttpServerRequest wire;
@@ -45,12 +43,14 @@ final class ServerExchange {
   private final Scheduler loop;
   private final Timeline timeline;
   private final Reply reply;
-  private final PathTree.@Nullable Match<Route> match;
+
   private final Protocol protocol;
+  private final int maxBody;
   private final MemoryBudget.Account memory;
   private final Transfers transfers;
 
   private @Nullable Call undecided;
+  private Subscription stages = Operators.emptySubscription();
 
   ServerExchange(CheckHandler handler, ServerHttpRequest request, ServerHttpResponse response) {
     this.handler = handler;
@@ -61,24 +61,30 @@ final class ServerExchange {
     this.loop = handler.loops.schedulerOf(channel.eventLoop());
     this.timeline = new Timeline(loop);
     this.reply = new Reply(response);
-    // "OPTIONS *" has no path, though WebFlux would give it one.
-    this.match =
-        wire.uri().equals("*") ? null : handler.routes.get().find(request.getURI().getRawPath());
+
     this.protocol = GrpcCalls.protocolOf(wire);
-    this.memory = match == null ? handler.budget.open() : match.value().memory().get();
+    Route route = routeNow().value();
+    this.maxBody = route.maxBody();
+    this.memory = route.memory().get();
     this.transfers = new Transfers(loop, handler.uploadTimeout.get(), memory, reply);
+  }
+
+  private PathTree.Match<Route> routeNow() {
+    // "OPTIONS *" has no path, though WebFlux would give it one.
+    PathTree.Match<Route> match =
+        wire.uri().equals("*") ? null : handler.routes.get().find(request.getURI().getRawPath());
+    return match != null ? match : handler.unrouted;
   }
 
   Mono<Void> serve() {
     handler.open.incrementAndGet();
     connection.begin();
     reply.whenOver(this::end);
-    int maxBody = match == null ? MAX_BODY_WITHOUT_ROUTE : match.value().maxBody();
+
     return transfers
         .upload(wire.requestHeaders(), request.getBody(), maxBody, protocol)
         .flatMap(this::answer)
-        // What is left are callers who went away.
-        .onErrorComplete();
+        .onErrorResume(this::failed);
   }
 
   private Mono<Void> answer(byte[] body) {
@@ -89,42 +95,43 @@ final class ServerExchange {
       return Mono.empty();
     }
     long callersLimit = DeadlineHeaders.allowedNanos(wire.requestHeaders());
-    Call call = call(uploadRefusal == null ? body : BodyReader.EMPTY, callersLimit);
+    // Looked up again, because a reload during the upload may have withdrawn the route.
+    PathTree.Match<Route> match = routeNow();
+    Call call = call(match, uploadRefusal == null ? body : BodyReader.EMPTY, callersLimit);
     if (GrpcCalls.isHealthCheck(call)) {
       return reply.send(call, GrpcCalls.health(handler.readiness.phase()));
     }
     if (uploadRefusal != null) {
       memory.close();
     }
-    if (match == null) {
-      return finish(call, Cause.UNKNOWN_PATH.refusal());
+    if (match.equals(handler.unrouted)) {
+      return check(match.value(), call);
     }
     Outcome.Refused refusal =
-        uploadRefusal != null ? uploadRefusal : RequestRules.refusal(wire, match, callersLimit);
+        uploadRefusal != null
+            ? uploadRefusal
+            : RequestRules.refusal(wire, call, match.value(), callersLimit);
     if (refusal != null && refusal.cause() == Cause.WRONG_METHOD) {
       reply.allow(match.value().methods());
     }
     return refusal != null ? finish(call, refusal) : check(match.value(), call);
   }
 
-  private Call call(byte[] body, long callersLimit) {
+  private Call call(PathTree.Match<Route> match, byte[] body, long callersLimit) {
+    Route route = match.value();
     String id = HeaderRules.requestId(wire.requestHeaders());
     var headers = HeaderRules.towardsValidator(wire, id);
     URI target = request.getURI();
-    String subpath = match == null ? "" : match.subpath();
     var sent =
         new Request(
-            id, wire.method(), target.getRawPath(), subpath, target.getRawQuery(), headers, body);
-    if (match == null) {
-      return new Call(
-          "",
-          sent,
-          Standing.ORDINARY,
-          protocol,
-          Deadline.start(loop, Duration.ZERO, Duration.ZERO),
-          memory);
-    }
-    Route route = match.value();
+            id,
+            wire.method(),
+            target.getRawPath(),
+            match.subpath(),
+            target.getRawQuery(),
+            headers,
+            route.fixedHeaders(),
+            body);
     Deadline deadline = Deadline.start(loop, route.sla(), route.timeout()).atMost(callersLimit);
     Standing standing =
         route.classifier().classify(sent.path(), wire.requestHeaders(), connection::subject);
@@ -136,16 +143,30 @@ final class ServerExchange {
     transfers.beginCheck();
     return Mono.defer(() -> route.checker().check(call))
         .contextWrite(timeline::addTo)
+        .single()
         .onErrorResume(this::bug)
+        .doOnSubscribe(subscription -> stages = subscription)
         .flatMap(outcome -> finish(call, outcome));
   }
 
   private Mono<Outcome> bug(Throwable error) {
-    if (handler.logging.isDue(System.nanoTime())) {
-      LoggerFactory.getLogger(ServerExchange.class)
-          .error("A stage failed instead of giving an outcome", error);
-    }
+    log("A stage failed instead of giving an outcome", error);
     return Mono.just(Cause.BUG.refusal());
+  }
+
+  /** Writes fail as routine, when a caller has gone away. */
+  private Mono<Void> failed(Throwable error) {
+    if (!reply.isSent() && channel.isActive()) {
+      log("An exchange failed before its answer", error);
+      reply.discard();
+    }
+    return Mono.empty();
+  }
+
+  private void log(String what, Throwable error) {
+    if (handler.logging.isDue(System.nanoTime())) {
+      LoggerFactory.getLogger(ServerExchange.class).error(what, error);
+    }
   }
 
   private Mono<Void> finish(Call call, Outcome outcome) {
@@ -160,13 +181,19 @@ final class ServerExchange {
 
   private void report(Call call, @Nullable Outcome outcome) {
     for (CheckListener listener : handler.listeners) {
-      listener.ended(call, outcome, timeline);
+      try {
+        listener.ended(call, outcome, timeline);
+      } catch (RuntimeException bug) {
+        log("A check could not be reported", bug);
+      }
     }
   }
 
   private void end() {
     transfers.end();
     if (undecided != null) {
+      // Reactor Netty cancels a turn later, and an answer in between would meet a closed account.
+      stages.cancel();
       report(undecided, null);
     }
     memory.close();

@@ -129,7 +129,7 @@ public final class TrafficServer implements AutoCloseable {
           .addFirst(Objects.requireNonNull(handshakes.get(channel.eventLoop())).newHandler());
     }
     channel.pipeline().addFirst(new FlushBatcher());
-    Http1Setup.addTo(channel.pipeline(), options, budget);
+    ProtocolSetup.addTo(channel.pipeline(), options, budget);
     connections.add(channel);
   }
 

@@ -1,8 +1,8 @@
 package dev.checkgate.status;
 
+import dev.checkgate.admission.Permits;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Priority;
-import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
 import dev.checkgate.server.Readiness;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ final class RouteWatch {
   private final Incidents incidents = new Incidents();
   private Map<Member, ValidatorWatch> watches = Map.of();
 
-  private @Nullable Group group;
+  private @Nullable Permits permits;
 
   RouteWatch(LongSupplier nanoClock) {
     tally = new Tally(nanoClock);
@@ -35,8 +35,8 @@ final class RouteWatch {
     history.add(point);
     window.add(taken.results());
     // Validators that a reload has just put in did not lose the earlier checks.
-    boolean allNew = group != null && !group.equals(route.group());
-    group = route.group();
+    boolean allNew = permits != null && !permits.equals(route.group().permits());
+    permits = route.group().permits();
     if (allNew || window.isSilent()) {
       window.clear();
     }

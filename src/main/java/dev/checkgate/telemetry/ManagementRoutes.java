@@ -3,6 +3,8 @@ package dev.checkgate.telemetry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import org.springframework.core.io.ByteArrayResource;
+import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.util.function.ThrowingFunction;
 import org.springframework.web.reactive.function.server.HandlerFunction;
 import org.springframework.web.reactive.function.server.RouterFunction;
@@ -22,10 +24,18 @@ public final class ManagementRoutes {
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
           + " require-trusted-types-for 'script'";
 
+  private static final int PART_BYTES = 8 * 1024;
+
   private ManagementRoutes() {}
 
-  public static RouterFunction<ServerResponse> metrics(PrometheusMeterRegistry registry) {
-    var metrics = page(PROMETHEUS_TEXT, request -> registry.scrape());
+  public static RouterFunction<ServerResponse> metrics(
+      PrometheusMeterRegistry registry, RouteMeters routes) {
+    var scrape =
+        new SharedScrape(
+            () -> routes.whileUnchanged(registry::scrape).getBytes(UTF_8),
+            Schedulers.boundedElastic());
+    HandlerFunction<ServerResponse> metrics =
+        request -> scrape.next().flatMap(body -> respond(PROMETHEUS_TEXT, body));
     return RouterFunctions.route()
         .GET("/metrics", metrics)
         .GET("/actuator/prometheus", metrics)
@@ -38,13 +48,21 @@ public final class ManagementRoutes {
     return request ->
         Mono.fromCallable(() -> text.apply(request))
             .subscribeOn(Schedulers.boundedElastic())
-            .flatMap(
-                body ->
-                    ServerResponse.ok()
-                        .header("content-type", type)
-                        .header("content-security-policy", POLICY)
-                        .header("cache-control", "no-store")
-                        .header("x-content-type-options", "nosniff")
-                        .bodyValue(body.getBytes(UTF_8)));
+            .flatMap(body -> respond(type, body.getBytes(UTF_8)));
+  }
+
+  /** In parts, so that slow readers of one large page do not each hold a copy of it. */
+  private static Mono<ServerResponse> respond(String type, byte[] body) {
+    return ServerResponse.ok()
+        .header("content-type", type)
+        .header("content-security-policy", POLICY)
+        .header("cache-control", "no-store")
+        .header("x-content-type-options", "nosniff")
+        .contentLength(body.length)
+        .body(
+            (response, codecs) ->
+                response.writeWith(
+                    DataBufferUtils.read(
+                        new ByteArrayResource(body), response.bufferFactory(), PART_BYTES)));
   }
 }

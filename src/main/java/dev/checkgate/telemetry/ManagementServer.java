@@ -5,7 +5,6 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import org.springframework.core.codec.ByteArrayEncoder;
 import org.springframework.http.server.reactive.ReactorHttpHandlerAdapter;
 import org.springframework.web.reactive.function.server.HandlerStrategies;
 import org.springframework.web.reactive.function.server.RouterFunction;
@@ -24,12 +23,10 @@ public final class ManagementServer implements AutoCloseable {
   private final DisposableServer server;
 
   public ManagementServer(InetSocketAddress address, RouterFunction<ServerResponse> routes) {
-    // Pages are bytes, so there are no codecs to load but this one.
+    // Pages are bytes, so there are no codecs to load.
     var strategies =
-        HandlerStrategies.empty()
-            .codecs(codecs -> codecs.customCodecs().register(new ByteArrayEncoder()))
-            .exceptionHandler(new ResponseStatusExceptionHandler())
-            .build();
+        HandlerStrategies.empty().exceptionHandler(new ResponseStatusExceptionHandler()).build();
+
     try {
       server =
           HttpServer.create()

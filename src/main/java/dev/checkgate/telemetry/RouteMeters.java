@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the registry in step with the routes, and counts each check under its route. */
@@ -64,6 +65,11 @@ public final class RouteMeters implements CheckListener {
     registry.getMeters().stream()
         .filter(meter -> route.equals(meter.getId().getTag("route")) && which.test(meter))
         .forEach(registry::remove);
+  }
+
+  /** A change takes meters away before it puts their successors in. */
+  synchronized <T> T whileUnchanged(Supplier<T> read) {
+    return read.get();
   }
 
   public synchronized void membersChanged(String route) {

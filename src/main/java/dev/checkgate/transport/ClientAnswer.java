@@ -16,13 +16,13 @@ import reactor.core.publisher.Flux;
 record ClientAnswer(ClientExchange exchange, int status, HttpHeaders headers, Flux<DataBuffer> body)
     implements ClientHttpResponse {
 
-  /**
-   * The Content-Length, or -1. A 304 or a HEAD's answer gives the length of a body that it lacks.
-   */
+  /** The Content-Length, or -1. An answer that can have no body may still name a length. */
   long declaredLength() {
     String length = headers.get(CONTENT_LENGTH);
     boolean bodiless =
-        status == 304 || exchange.getMethod().equals(org.springframework.http.HttpMethod.HEAD);
+        status == 204
+            || status == 304
+            || exchange.getMethod().equals(org.springframework.http.HttpMethod.HEAD);
     return length == null || bodiless ? -1 : Long.parseLong(length);
   }
 

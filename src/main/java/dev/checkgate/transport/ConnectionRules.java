@@ -41,8 +41,11 @@ final class ConnectionRules {
   /** A connection that ends this soon after a reset was probably ended for it. */
   private static final long REACTION_TIME = MILLISECONDS.toNanos(200);
 
-  /** It may have been chance, so resets are tried again after this long. */
-  private static final long WITHOUT_RESETS = MINUTES.toNanos(10);
+  /** A crash also ends connections just after resets, but all at one time. */
+  private static final int DROPS_TO_JUDGE = 3;
+
+  /** How long a drop counts, and how long resets then stay off. */
+  private static final long DROP_MEMORY = MINUTES.toNanos(10);
 
   private final String validator;
   private final LongSupplier clock;
@@ -53,6 +56,8 @@ final class ConnectionRules {
   private final AtomicLong quickestSetUp = new AtomicLong(Long.MAX_VALUE / 2);
   private volatile int callsPerConnection = Integer.MAX_VALUE;
   private volatile long resetsAllowedFrom;
+  private int drops;
+  private long droppedAt;
 
   ConnectionRules(
       String validator,
@@ -65,6 +70,7 @@ final class ConnectionRules {
     this.loops = loops;
 
     this.resetsAllowedFrom = now();
+    this.droppedAt = now() - DROP_MEMORY;
     this.idle = new IdleRules(options, now());
     this.replacedAt = new AtomicLong(now() - BETWEEN_REPLACEMENTS);
   }
@@ -162,12 +168,17 @@ final class ConnectionRules {
   }
 
   /** Some servers, such as Helidon 4, drop the whole connection when one stream is reset. */
-  void noteDroppedAfterReset(long resetAt) {
+  synchronized void noteDroppedAfterReset(long resetAt) {
     long now = now();
-    if (now - resetAt < REACTION_TIME && allowsResets()) {
-      resetsAllowedFrom = now + WITHOUT_RESETS;
+    if (now - resetAt >= REACTION_TIME || resetAt - droppedAt < REACTION_TIME) {
+      return;
+    }
+    drops = now - droppedAt < DROP_MEMORY ? drops + 1 : 1;
+    droppedAt = now;
+    if (drops == DROPS_TO_JUDGE) {
+      resetsAllowedFrom = now + DROP_MEMORY;
       log.info(
-          "Validator {} closed a connection just after a stream was reset. For ten minutes, unwanted calls are left to finish.",
+          "Validator {} keeps closing connections just after a stream is reset. For ten minutes, unwanted calls are left to finish.",
           validator);
     }
   }

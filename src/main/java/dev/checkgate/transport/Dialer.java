@@ -33,7 +33,7 @@ final class Dialer {
   private static final Duration EXTRA_TIME = Duration.ofSeconds(2);
 
   private final ValidatorUrl url;
-  private final List<InetAddress> addresses;
+  private final Supplier<List<InetAddress>> addresses;
   private final Supplier<WebClientTransport.Options> options;
   private final @Nullable SslContext tls;
   private final EventLoop loop;
@@ -46,7 +46,7 @@ final class Dialer {
 
   Dialer(
       ValidatorUrl url,
-      List<InetAddress> addresses,
+      Supplier<List<InetAddress>> addresses,
       Supplier<WebClientTransport.Options> options,
       EventLoop loop,
       FaultLog faults) {
@@ -72,15 +72,16 @@ final class Dialer {
   void open(ConnectionPool pool) {
     loop.execute(
         () -> {
-          if (addresses.isEmpty()) {
+          List<InetAddress> toTry = addresses.get();
+          if (toTry.isEmpty()) {
             pool.notOpened(Cause.NO_CONNECTION);
           } else {
-            connect(pool, preferred, addresses.size() - 1);
+            connect(pool, toTry, preferred % toTry.size(), toTry.size() - 1);
           }
         });
   }
 
-  private void connect(ConnectionPool pool, int index, int othersToTry) {
+  private void connect(ConnectionPool pool, List<InetAddress> toTry, int index, int othersToTry) {
     int setUpMillis = (int) options.get().timeout().plus(EXTRA_TIME).toMillis();
     long began = pool.rules().now();
     Bootstrap socket =
@@ -92,7 +93,7 @@ final class Dialer {
       // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
       socket.option(EpollChannelOption.TCP_USER_TIMEOUT, setUpMillis);
     }
-    ChannelFuture connecting = socket.connect(addresses.get(index), url.place().port());
+    ChannelFuture connecting = socket.connect(toTry.get(index), url.place().port());
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
@@ -103,7 +104,7 @@ final class Dialer {
             // Netty reports this failure on a thread of its own.
             loop.execute(() -> pool.notOpened(Cause.DESCRIPTORS));
           } else if (othersToTry > 0) {
-            connect(pool, (index + 1) % addresses.size(), othersToTry - 1);
+            connect(pool, toTry, (index + 1) % toTry.size(), othersToTry - 1);
           } else {
             faults.unreachable(done.cause());
             pool.notOpened(Cause.NO_CONNECTION);

@@ -1,6 +1,7 @@
 package dev.checkgate.transport;
 
 import dev.checkgate.check.Cause;
+import dev.checkgate.check.Outcome;
 import dev.checkgate.check.RefusedException;
 import dev.checkgate.io.FlushBatcher;
 import io.netty.buffer.ByteBuf;
@@ -67,6 +68,8 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
         new Http2ConnectionHandlerBuilder()
             .server(false)
             .frameListener(this)
+            // It would refuse the spaces that Http2Heads trims before it validates.
+            .validateHeaders(false)
             .initialSettings(
                 new Http2Settings()
                     .pushEnabled(false)
@@ -267,8 +270,10 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
 
   @Override
   public void onRstStreamRead(ChannelHandlerContext ignored, int id, long error) {
-    if (error == Http2Error.REFUSED_STREAM.code()) {
-      fail(id, new RefusedException(Cause.STREAM_REFUSED.refusal()));
+    // HAProxy also refuses a stream that its server has read, so only an unfinished one is safe.
+    if (error == Http2Error.REFUSED_STREAM.code()
+        && codec.connection().stream(id).state().localSideOpen()) {
+      turnedAway(id, Cause.STREAM_REFUSED.refusal());
     }
   }
 
@@ -280,8 +285,19 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
     if (taken > 0 && !beyond.isEmpty()) {
       pool.rules().noteGoAwayAfter(taken);
     }
-    Cause cause = taken == 0 ? Cause.STREAM_REFUSED : Cause.CONNECTION_CLOSED;
-    beyond.forEach(id -> fail(id, new RefusedException(cause.refusal())));
+    Outcome.Refused refusal =
+        (taken == 0 ? Cause.STREAM_REFUSED : Cause.CONNECTION_CLOSED).refusal();
+    // A check may have brought about the error.
+    boolean routine = error == Http2Error.NO_ERROR.code();
+    beyond.forEach(id -> turnedAway(id, routine ? refusal : refusal.withoutFallback()));
+  }
+
+  /** A stream whose answer has begun was processed, whatever is said later. It ends as broken. */
+  private void turnedAway(int id, Outcome.Refused refusal) {
+    ClientExchange exchange = exchanges.get(id);
+    if (exchange != null && exchange.status() == 0) {
+      fail(id, new RefusedException(refusal));
+    }
   }
 
   @Override

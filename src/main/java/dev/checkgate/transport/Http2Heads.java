@@ -2,6 +2,7 @@ package dev.checkgate.transport;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 
+import dev.checkgate.io.Http2Fields;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -32,23 +33,14 @@ final class Http2Heads {
       AsciiString name = AsciiString.of(entry.getKey()).toLowerCase();
       if (!name.equals(HOST)) {
 
-        headers.add(name, withoutTrailingSpace(entry.getValue()));
+        headers.add(name, Http2Fields.trim(entry.getValue()));
       }
     }
     return headers;
   }
 
-  /** HTTP/2 forbids it. Netty's own trim would also cut off bytes that are not ASCII. */
-  private static CharSequence withoutTrailingSpace(CharSequence value) {
-    int end = value.length();
-    while (end > 0 && (value.charAt(end - 1) == ' ' || value.charAt(end - 1) == '\t')) {
-      end--;
-    }
-    return value.subSequence(0, end);
-  }
-
   /**
-   * Validates the values, which the codec does not.
+   * Validates the fields, which the codec does not.
    *
    * @throws IllegalArgumentException if the head is malformed
    * @throws TooLongFrameException if it is too large
@@ -73,7 +65,7 @@ final class Http2Heads {
     for (Map.Entry<CharSequence, CharSequence> header : from) {
       bytes += header.getKey().length() + header.getValue().length();
       if (!Http2Headers.PseudoHeaderName.hasPseudoHeaderFormat(header.getKey())) {
-        to.add(header.getKey(), header.getValue());
+        to.add(header.getKey(), Http2Fields.trim(header.getValue()));
       }
     }
     if (bytes > Connection.MAX_HEADER_BYTES) {

@@ -4,7 +4,6 @@ import dev.checkgate.io.HostAndPort;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where a validator is and what it speaks.
@@ -44,24 +43,5 @@ public record ValidatorUrl(String name, Scheme scheme, URI target, HostAndPort p
     String wireScheme = known == Scheme.H2C ? "http" : scheme;
     URI target = URI.create(wireScheme + location + query);
     return new ValidatorUrl(scheme + location, known, target, HostAndPort.of(target));
-  }
-
-  /** The target, with a caller's subpath after its path and a caller's query after its own. */
-  URI with(String subpath, @Nullable String query) {
-    if (subpath.isEmpty() && query == null) {
-      return target;
-    }
-    String path = target.getRawPath();
-    if (!subpath.isEmpty()) {
-      path = (path.endsWith("/") ? path.substring(0, path.length() - 1) : path) + subpath;
-    }
-    String own = target.getRawQuery();
-    String both = own == null ? query : query == null ? own : own + "&" + query;
-    return URI.create(
-        target.getScheme()
-            + "://"
-            + target.getRawAuthority()
-            + path
-            + (both == null ? "" : "?" + both));
   }
 }

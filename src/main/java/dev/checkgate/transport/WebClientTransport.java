@@ -1,5 +1,6 @@
 package dev.checkgate.transport;
 
+import static io.netty.handler.codec.http.HttpHeaderNames.LOCATION;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.checkgate.check.Attempt;
@@ -71,13 +72,13 @@ public final class WebClientTransport implements Transport {
       @Nullable Duration idleTimeout,
       Duration maxLife,
       int maxBody,
-      FixedHeaders headers,
       @Nullable SslContext tls) {
     /** Connections end, so that new instances behind one address get their share. */
     public static final Duration MAX_LIFE = Duration.ofSeconds(60);
   }
 
   private final ValidatorUrl url;
+  private final Targets targets;
   private final Supplier<Options> options;
   private final FaultLog faults;
 
@@ -93,11 +94,15 @@ public final class WebClientTransport implements Transport {
   private final Map<Scheduler, WebClient> clientsForLargeHeads;
 
   /**
-   * @param addresses those of one machine, in the order to try them
+   * @param addresses those to try for a new connection, in order
    */
   public WebClientTransport(
-      ValidatorUrl url, List<InetAddress> addresses, Supplier<Options> options, EventLoops loops) {
+      ValidatorUrl url,
+      Supplier<List<InetAddress>> addresses,
+      Supplier<Options> options,
+      EventLoops loops) {
     this.url = url;
+    this.targets = new Targets(url);
     this.options = options;
     this.http1Until = url.scheme() == ValidatorUrl.Scheme.HTTP ? Long.MAX_VALUE : Long.MIN_VALUE;
     this.faults = new FaultLog(url.name());
@@ -106,7 +111,8 @@ public final class WebClientTransport implements Transport {
         url.scheme() == ValidatorUrl.Scheme.HTTP ? Map.of() : clients(addresses, loops);
   }
 
-  private Map<Scheduler, WebClient> clients(List<InetAddress> addresses, EventLoops loops) {
+  private Map<Scheduler, WebClient> clients(
+      Supplier<List<InetAddress>> addresses, EventLoops loops) {
     Map<Scheduler, WebClient> byLoop = new HashMap<>();
     var rules = new ConnectionRules(url.name(), options, loops.count(), System::nanoTime);
     loops.forEach(
@@ -136,20 +142,24 @@ public final class WebClientTransport implements Transport {
     return Objects.requireNonNull(
             (large ? clientsForLargeHeads : clients).get(call.deadline().loop()))
         .method(org.springframework.http.HttpMethod.valueOf(call.request().method().name()))
-        .uri(url.with(call.request().subpath(), call.request().query()))
+        .uri(targets.of(call.request()))
         .body((request, codecs) -> write(attempt, request.getNativeRequest()))
         // Not exchangeToMono, which subscribes to the finished body a second time.
         .exchangeToFlux(
             response ->
-                AnswerReader.read(
-                        attempt,
-                        response.body((message, codecs) -> (ClientAnswer) message),
-                        options.get().maxBody())
-                    .flux())
+                read(attempt, response.body((message, codecs) -> (ClientAnswer) message)).flux())
         .next()
         .onErrorResume(
             error ->
                 Mono.just(large ? blameHead(refusalFor(error, call)) : refusalFor(error, call)));
+  }
+
+  private Mono<Outcome> read(Attempt attempt, ClientAnswer answer) {
+    String location = answer.headers().get(LOCATION);
+    if (location != null) {
+      answer.headers().set(LOCATION, targets.forCaller(location, attempt.call().request()));
+    }
+    return AnswerReader.read(attempt, answer, options.get().maxBody());
   }
 
   private static boolean hasLargeHead(Request request) {
@@ -186,7 +196,7 @@ public final class WebClientTransport implements Transport {
       var entry = entries.next();
       headers.add(entry.getKey(), entry.getValue());
     }
-    options.get().headers().setOn(headers);
+    request.fixedHeaders().setOn(headers);
     DeadlineHeaders.setRemaining(headers, attempt.remaining(), grpc);
     exchange.write(headers, Unpooled.wrappedBuffer(request.body()), grpc);
     return Mono.empty();

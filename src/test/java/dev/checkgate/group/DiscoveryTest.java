@@ -12,38 +12,40 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
-import reactor.test.scheduler.VirtualTimeScheduler;
+import reactor.core.publisher.Sinks;
 
 class DiscoveryTest {
-  private final VirtualTimeScheduler clock = VirtualTimeScheduler.create();
+
   private final Group group = Calls.group(new FixedLimit(1));
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final List<String> connected = new ArrayList<>();
   private final List<String> retired = new ArrayList<>();
-  private Mono<List<InetAddress>> answer = Mono.error(new UnknownHostException());
+  private final Sinks.Many<List<InetAddress>> answers =
+      Sinks.many().replay().latestOrDefault(List.of());
+  private Supplier<List<InetAddress>> lastToTry;
 
   private Discovery start() {
     var metrics = new GroupMetrics("default", group);
     metrics.bindTo(registry);
-    var discovery = new Discovery("http://v/", Mono.defer(() -> answer), this::connect);
+    var discovery = new Discovery("http://v/", this::connect);
     group.follow(List.of(discovery), metrics::membersChanged);
-    discovery.start(clock).block();
+    discovery.start(answers.asFlux()).block();
     return discovery;
   }
 
-  private Transport connect(List<InetAddress> addresses) {
+  private Transport connect(Supplier<List<InetAddress>> addresses) {
+    lastToTry = addresses;
     String machine =
-        addresses.stream().map(NetUtil::toAddressString).collect(Collectors.joining(" "));
+        addresses.get().stream().map(NetUtil::toAddressString).collect(Collectors.joining(" "));
     connected.add(machine);
     return new Transport() {
       @Override
@@ -59,9 +61,10 @@ class DiscoveryTest {
   }
 
   private void resolveTo(String... addresses) {
-    answer =
-        Mono.just(Stream.of(addresses).map(NetUtil::createInetAddressFromIpAddressString).toList());
-    clock.advanceTimeBy(Duration.ofSeconds(1));
+    answers
+        .tryEmitNext(
+            Stream.of(addresses).map(NetUtil::createInetAddressFromIpAddressString).toList())
+        .orThrow();
   }
 
   @Test
@@ -84,16 +87,29 @@ class DiscoveryTest {
   }
 
   @Test
-  void theLastGoodAnswerOutlivesAnOutage() {
+  void aHostThatLosesItsAddressesIsCalledAtNone() {
     resolveTo("192.0.2.1");
-    try (var unused = start()) {
-      List<Member> before = group.members();
-      answer = Mono.error(new UnknownHostException());
-      clock.advanceTimeBy(Duration.ofHours(1));
+    try (var discovery = start()) {
       resolveTo();
-      assertThat(group.members()).isEqualTo(before);
-      resolveTo("192.0.2.9");
-      assertThat(group.members()).map(Member::address).containsExactly("192.0.2.9");
+      assertThat(discovery.isResolved()).isFalse();
+      assertThat(retired).contains("192.0.2.1");
+      assertThat(lastToTry.get()).isEmpty();
+    }
+  }
+
+  @Test
+  void aChangeOfIpv6AddressesDisturbsNoMemberAndCountsAtOnce() {
+    resolveTo("192.0.2.5", "2001:db8::5");
+    try (var unused = start()) {
+      Member staying = group.members().get(0);
+      var toTry = lastToTry;
+      resolveTo("192.0.2.5", "2001:db8::5", "192.0.2.9", "2001:db8::1");
+      assertThat(group.members()).hasSize(2).contains(staying);
+      resolveTo("192.0.2.5", "2001:db8::7");
+      assertThat(group.members()).containsExactly(staying);
+      assertThat(toTry.get())
+          .map(NetUtil::toAddressString)
+          .containsExactly("192.0.2.5", "2001:db8::7");
     }
   }
 

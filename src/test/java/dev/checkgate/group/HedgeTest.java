@@ -43,7 +43,8 @@ class HedgeTest {
             learning
                 ? Mono.delay(Duration.ofMillis(millis), calls.clock).thenReturn(Calls.OK)
                 : (attempts++ % 2 == 0 ? first : second).send(attempt);
-    group = new Group(new Permits("default", new FixedLimit(permits), Calls.TIMEOUT));
+    group =
+        new Group(new Group.Shared(new Permits("default", new FixedLimit(permits), Calls.TIMEOUT)));
     group.setMembers(List.of(new Member("a", "", validator), new Member("b", "", validator)));
     stages = Calls.stages(group, Duration.ZERO, repeats);
     for (int i = 0; i < 32; i++) {

@@ -5,12 +5,18 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.checkgate.support.Wire;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
@@ -53,6 +59,44 @@ class LoopSchedulerTest {
     }
     await().until(() -> fired.size() >= expected.size());
     assertThat(fired.stream().sorted()).containsExactlyElementsOf(expected);
+  }
+
+  @Test
+  void whatArrivedWhileTheLoopWasBusyIsReadBeforeATimerWithoutDelay() throws Exception {
+    Queue<String> order = new ConcurrentLinkedQueue<>();
+    var reader =
+        new SimpleChannelInboundHandler<ByteBuf>() {
+          @Override
+          protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
+            order.add("read");
+          }
+        };
+    try (var listener = Wire.listen()) {
+      new Bootstrap()
+          .group(loops.group())
+          .channelFactory(EventLoops.sockets())
+          .handler(reader)
+          .connect(listener.getLocalSocketAddress())
+          .sync();
+      try (var peer = Wire.accept(listener)) {
+        var step = new AtomicInteger();
+        loop.schedule(
+            () -> {
+              step.set(1);
+              while (step.get() == 1) {
+                // Busy, since a loop may not block.
+              }
+              loop.schedule(() -> order.add("timer"), 0, NANOSECONDS);
+            },
+            1,
+            MILLISECONDS);
+        await().until(() -> step.get() == 1);
+        peer.send("x");
+        step.set(2);
+        await().until(() -> order.size() == 2);
+      }
+    }
+    assertThat(order).containsExactly("read", "timer");
   }
 
   @Test

@@ -3,12 +3,19 @@ package dev.checkgate.route;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.check.Cause;
+import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Transport;
+import dev.checkgate.limit.FixedLimit;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.VirtualCalls;
 import dev.checkgate.support.Wire;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
@@ -28,16 +35,13 @@ class FallbackTest {
   }
 
   @Test
-  void replacesNothingThatACallerOrABlockingCheckBringsAbout() {
+  void replacesOnlyWhatASlowFullOrAbsentValidatorCauses() {
     assertThat(replacedFor(300))
         .containsExactlyInAnyOrder(
-            "cpu",
-            "descriptors",
             "ceiling",
             "late-start",
             "limit",
             "no-answer",
-            "broken-answer",
             "breaker-open",
             "no-connection",
             "connection-closed",
@@ -49,6 +53,41 @@ class FallbackTest {
     assertThat(replacedFor(299))
         .containsExactlyInAnyOrder(
             "breaker-open", "no-connection", "connection-closed", "stream-refused");
+  }
+
+  @Test
+  void aTimeoutThatTheGatewaySleptThroughIsNotReplaced() {
+    var calls = new VirtualCalls();
+    var paused =
+        new Fallback(
+            Fallback.response(200, "{}"),
+            call ->
+                Mono.fromRunnable(() -> calls.advance(600)).thenReturn(Cause.NO_ANSWER.refusal()));
+    assertThat(paused.check(calls.call("")).block()).isEqualTo(Cause.NO_ANSWER.refusal());
+  }
+
+  @Test
+  void aLaterAttemptNeverOpensTheWayToIt() {
+    var random = new Random(1);
+    List<Outcome.Refused> ends =
+        List.of(
+            Cause.BROKEN_ANSWER.refusal(),
+            Cause.NO_ANSWER.refusal(),
+            Cause.NO_ANSWER.refusal().withoutFallback(),
+            Cause.NO_CONNECTION.refusal(),
+            Cause.CONNECTION_CLOSED.refusal());
+    for (int round = 0; round < 200; round++) {
+      List<Cause.FallbackRule> rules = new ArrayList<>();
+      Transport failing =
+          attempt -> {
+            Outcome.Refused end = ends.get(random.nextInt(ends.size()));
+            rules.add(end.fallback());
+            return Mono.just(end);
+          };
+      Checker stages = Calls.stages(Calls.group(new FixedLimit(1), failing, failing), true);
+      var refusal = (Outcome.Refused) stages.check(new VirtualCalls().call("")).block();
+      assertThat(refusal.fallback()).isEqualTo(Collections.min(rules));
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.checkgate.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.check.FixedHeaders;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.support.Calls;
 import java.util.Collection;
@@ -38,6 +39,7 @@ class RouteTableTest {
                         1,
                         new MemoryBudget(1)::open,
                         new Classifier(null, Map.of(), Map.of(), null),
+                        FixedHeaders.NONE,
                         call -> Mono.empty()))
             .toList());
   }

@@ -255,17 +255,16 @@ class GrpcTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({"1, 3s", "2, 60s"})
-  void aServerThatStreamsIsCancelledAndNotBlamed(int messages, String timeout) {
+  @Test
+  void aServerThatSendsASecondMessageIsCancelledAndNotBlamed() {
     var cancelled = new CompletableFuture<Void>();
     peers.handle(
         ServerCalls.asyncServerStreamingCall(
             (message, answer) -> {
               Context.current().addListener(context -> cancelled.complete(null), Runnable::run);
-              IntStream.range(0, messages).forEach(i -> answer.onNext("update"));
+              IntStream.range(0, 2).forEach(i -> answer.onNext("update"));
             }));
-    try (var gateway = gateway("validator.timeout=" + timeout)) {
+    try (var gateway = gateway()) {
       assertStatus(
           open(gateway, "risk.v1.Scorer/Watch", 1, true).join(),
           Status.Code.UNIMPLEMENTED,

@@ -57,7 +57,7 @@ final class World {
   }
 
   Gateway gateway(double perSecond, Server... servers) {
-    var group = new Group(new Permits("default", limit.get(), timeout));
+    var group = new Group(new Group.Shared(new Permits("default", limit.get(), timeout)));
     group.setMembers(Stream.of(servers).map(each -> new Member("model", "", each)).toList());
     Gateway gateway =
         new Gateway(perSecond, group, Calls.stages(group, sla.dividedBy(6), repeats), "");

@@ -10,6 +10,7 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Cause;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Deadline;
+import dev.checkgate.check.FixedHeaders;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Request;
@@ -52,7 +53,15 @@ public final class Calls {
 
   public static Call call(String id, String body, Deadline deadline) {
     var request =
-        new Request(id, HttpMethod.POST, "/check", "", null, HEADERS, body.getBytes(UTF_8));
+        new Request(
+            id,
+            HttpMethod.POST,
+            "/check",
+            "",
+            null,
+            HEADERS,
+            FixedHeaders.NONE,
+            body.getBytes(UTF_8));
     return new Call(
         "default",
         request,
@@ -87,7 +96,7 @@ public final class Calls {
 
   /** A group under this limit, with one member for each transport. */
   public static Group group(Limit limit, Transport... transports) {
-    var group = new Group(new Permits("default", limit, TIMEOUT));
+    var group = new Group(new Group.Shared(new Permits("default", limit, TIMEOUT)));
     group.setMembers(Stream.of(transports).map(each -> new Member("model", "", each)).toList());
     return group;
   }

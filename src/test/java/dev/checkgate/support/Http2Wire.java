@@ -76,11 +76,12 @@ public final class Http2Wire implements AutoCloseable {
             .scheme("http")
             .authority("gateway")
             .path("/check");
-    return headers(stream, headers, more);
+    return headers(stream, 0, headers, more);
   }
 
   public Http2Wire status(int stream, int status, String... more) throws IOException {
-    return headers(stream, new DefaultHttp2Headers(false).status(Integer.toString(status)), more);
+    return headers(
+        stream, 0, new DefaultHttp2Headers(false).status(Integer.toString(status)), more);
   }
 
   public Http2Wire data(int stream, String text) throws IOException {
@@ -96,7 +97,20 @@ public final class Http2Wire implements AutoCloseable {
   }
 
   public Http2Wire goAway(int lastStream) throws IOException {
-    return write(GO_AWAY, 0, 0, ByteBuffer.allocate(8).putInt(lastStream).array());
+    return goAway(lastStream, Http2Error.NO_ERROR);
+  }
+
+  public Http2Wire goAway(int lastStream, Http2Error error) throws IOException {
+    return write(
+        GO_AWAY,
+        0,
+        0,
+        ByteBuffer.allocate(8).putInt(lastStream).putInt((int) error.code()).array());
+  }
+
+  /** Ends a stream with trailers, given as names and values in turn. */
+  public Http2Wire trailers(int stream, String... fields) throws IOException {
+    return headers(stream, END_STREAM, new DefaultHttp2Headers(false), fields);
   }
 
   public Http2Wire openWindow() throws IOException {
@@ -153,7 +167,8 @@ public final class Http2Wire implements AutoCloseable {
     }
   }
 
-  private Http2Wire headers(int stream, Http2Headers headers, String... more) throws IOException {
+  private Http2Wire headers(int stream, int flags, Http2Headers headers, String... more)
+      throws IOException {
     for (int i = 0; i < more.length; i += 2) {
       headers.set(more[i], more[i + 1]);
     }
@@ -165,7 +180,11 @@ public final class Http2Wire implements AutoCloseable {
     }
     for (int type = HEADERS; block.isReadable(); type = Http2FrameTypes.CONTINUATION) {
       byte[] part = ByteBufUtil.getBytes(block.readSlice(Math.min(16_384, block.readableBytes())));
-      write(type, block.isReadable() ? 0 : END_HEADERS, stream, part);
+      write(
+          type,
+          (type == HEADERS ? flags : 0) | (block.isReadable() ? 0 : END_HEADERS),
+          stream,
+          part);
     }
     return this;
   }

@@ -41,7 +41,11 @@ class MetricsTest {
   void eachCheckIsCountedOnceByOutcomeAndReason() throws Exception {
     try (var gateway =
         new TestGateway(
-            urls, "fallback.body={}", "fallback.status=200", "bulkhead.adaptive=false")) {
+            urls,
+            "fallback.body={}",
+            "fallback.status=200",
+            "bulkhead.adaptive=false",
+            "bulkhead.max-concurrent=1")) {
       for (int status : List.of(200, 422, 503, 500)) {
         validator.behave(check -> check.answer(status, ""));
         gateway.post("{}");
@@ -55,6 +59,7 @@ class MetricsTest {
       try (var caller = Wire.to(gateway.port())) {
         caller.send("POST /check HTTP/1.1\nHost: g\n\n");
         validator.next();
+        gateway.post("{}");
       }
       await().until(() -> gateway.metric("checkgate_checks_total", "abandoned") == 1);
 
@@ -70,11 +75,12 @@ class MetricsTest {
               checks("answered", "validator-error", 1),
               checks("refused", "timeout", 1),
               checks("refused", "not-found", 1),
-              checks("degraded", "validator-broken", 1),
+              checks("refused", "validator-broken", 1),
+              checks("degraded", "overloaded", 1),
               checks("abandoned", "none", 1));
       assertThat(gateway.metric("checkgate_on_time_total")).isEqualTo(2);
       assertThat(gateway.metric("checkgate_caller_timeouts_total")).isEqualTo(1);
-      assertThat(gateway.metric("checkgate_latency_seconds_count")).isEqualTo(6);
+      assertThat(gateway.metric("checkgate_latency_seconds_count")).isEqualTo(7);
       assertThat(gateway.metric("checkgate_sla_seconds")).isEqualTo(61);
     }
   }

@@ -10,7 +10,6 @@ import dev.checkgate.check.Outcome;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.Wire;
-import dev.checkgate.transport.FixedHeaders;
 import dev.checkgate.transport.ValidatorUrl;
 import dev.checkgate.transport.WebClientTransport;
 import java.io.BufferedReader;
@@ -50,11 +49,11 @@ class ValidatorTlsTest {
     Duration ample = Duration.ofMinutes(1);
     var options =
         new WebClientTransport.Options(
-            1, ample, ample, ample, 1024, FixedHeaders.NONE, contexts.forClient("out", true));
+            1, ample, ample, ample, 1024, contexts.forClient("out", true));
     var transport =
         new WebClientTransport(
             ValidatorUrl.parse("https://" + host + ":" + listener.getLocalPort()),
-            List.of(InetAddress.getLoopbackAddress()),
+            () -> List.of(InetAddress.getLoopbackAddress()),
             () -> options,
             loops);
     Scheduler loop = loops.schedulerOf(loops.group().next());

@@ -87,7 +87,7 @@ class ConnectionPoolTest {
     Duration minute = Duration.ofMinutes(1);
     var options =
         new WebClientTransport.Options(
-            2000, Calls.TIMEOUT, Duration.ofSeconds(1), minute, 1024, FixedHeaders.NONE, null);
+            2000, Calls.TIMEOUT, Duration.ofSeconds(1), minute, 1024, null);
     var rules = new ConnectionRules("v", () -> options, 1, () -> clock.now(NANOSECONDS));
     var pool =
         new ConnectionPool(

@@ -128,14 +128,13 @@ class ConnectionReuseTest {
   void aConnectionInUseStillEndsAndCostsNoCheck(String scheme) {
     Duration ample = Duration.ofMinutes(1);
     var options =
-        new WebClientTransport.Options(
-            10, ample, ample, Duration.ofMillis(50), 1024, FixedHeaders.NONE, null);
+        new WebClientTransport.Options(10, ample, ample, Duration.ofMillis(50), 1024, null);
     try (var validator = new StubValidator();
         var loops = new EventLoops("gateway", 1)) {
       var transport =
           new WebClientTransport(
               ValidatorUrl.parse(validator.url(scheme)),
-              List.of(InetAddress.getLoopbackAddress()),
+              () -> List.of(InetAddress.getLoopbackAddress()),
               () -> options,
               loops);
       Scheduler loop = loops.schedulerOf(loops.group().next());

@@ -21,8 +21,7 @@ class ConnectionRulesTest {
 
   private ConnectionRules rules(Duration idle) {
     var options =
-        new WebClientTransport.Options(
-            10, Calls.TIMEOUT, idle, Duration.ofHours(1), 1024, FixedHeaders.NONE, null);
+        new WebClientTransport.Options(10, Calls.TIMEOUT, idle, Duration.ofHours(1), 1024, null);
     return new ConnectionRules("v", () -> options, 2, () -> now);
   }
 
@@ -97,12 +96,33 @@ class ConnectionRulesTest {
     assertThat(never.retires(connection, false, 0)).isTrue();
   }
 
+  private void dropConnections(int count, long sinceReset) {
+    for (int i = 0; i < count; i++) {
+      rules.noteDroppedAfterReset(now - sinceReset);
+      now += SECOND / 1000;
+    }
+  }
+
   @Test
-  void resetsStopForAWhileOnlyIfAConnectionEndedRightAfterOne() {
-    now = SECOND;
-    rules.noteDroppedAfterReset(0);
-    assertThat(rules.allowsResets()).isTrue();
-    rules.noteDroppedAfterReset(now - 1_000_000);
+  void aCrashNowAndThenOrALateCloseLeavesResetsOn() {
+    for (int crash = 0; crash < 10; crash++) {
+      now += 3600 * SECOND;
+      dropConnections(32, 0);
+      for (int close = 0; close < 5; close++) {
+        now += 2 * SECOND;
+        dropConnections(1, SECOND);
+      }
+      assertThat(rules.allowsResets()).isTrue();
+    }
+  }
+
+  @Test
+  void resetsStopForAWhileIfConnectionsKeepEndingRightAfterOne() {
+    for (int drop = 0; drop < 3; drop++) {
+      assertThat(rules.allowsResets()).isTrue();
+      now += SECOND;
+      dropConnections(1, SECOND / 1000);
+    }
     now += 599 * SECOND;
     assertThat(rules.allowsResets()).isFalse();
     now += SECOND;

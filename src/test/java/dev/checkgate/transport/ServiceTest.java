@@ -89,11 +89,10 @@ class ServiceTest {
             NetUtil.createInetAddressFromIpAddressString("::1"),
             NetUtil.createInetAddressFromIpAddressString("127.0.0.1"));
     Duration ample = Duration.ofMinutes(1);
-    var options =
-        new WebClientTransport.Options(10, ample, ample, ample, 1024, FixedHeaders.NONE, null);
+    var options = new WebClientTransport.Options(10, ample, ample, ample, 1024, null);
     try (var loops = new EventLoops("gateway", 1)) {
       var url = ValidatorUrl.parse("h2c://under_score:" + validator.port());
-      var transport = new WebClientTransport(url, addresses, () -> options, loops);
+      var transport = new WebClientTransport(url, () -> addresses, () -> options, loops);
       Scheduler loop = loops.schedulerOf(loops.group().next());
       Outcome outcome =
           transport.send(Attempt.start(Calls.call(loop), "v")).subscribeOn(loop).block();

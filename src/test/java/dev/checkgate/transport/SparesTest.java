@@ -102,13 +102,8 @@ class SparesTest {
   private void start() {
     var options =
         new WebClientTransport.Options(
-            2000,
-            Calls.TIMEOUT,
-            configured,
-            WebClientTransport.Options.MAX_LIFE,
-            1024,
-            FixedHeaders.NONE,
-            null);
+            2000, Calls.TIMEOUT, configured, WebClientTransport.Options.MAX_LIFE, 1024, null);
+
     var rules = new ConnectionRules("v", () -> options, 1, this::now);
     Runnable connected =
         () -> {

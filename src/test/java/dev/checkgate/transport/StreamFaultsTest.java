@@ -1,6 +1,7 @@
 package dev.checkgate.transport;
 
 import static dev.checkgate.support.TestGateway.assertProblem;
+import static io.netty.handler.codec.http2.Http2FrameTypes.DATA;
 import static io.netty.handler.codec.http2.Http2FrameTypes.RST_STREAM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -15,6 +16,7 @@ import java.net.ServerSocket;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** HTTP/2 validators that turn streams away or reset them, scripted frame by frame. */
@@ -23,15 +25,21 @@ class StreamFaultsTest {
 
   StreamFaultsTest() throws IOException {}
 
-  @Test
-  void aRefusedStreamIsResent() throws Exception {
-    try (var gateway = TestGateway.before(listener, "h2c")) {
-      var pending = gateway.postAsync("{}");
+  @ParameterizedTest(name = "{0} bytes, idempotent {1}: {2}")
+  @CsvSource({"100000, false, 200", "2, false, 502", "2, true, 200"})
+  void aRefusedStreamIsResentOnlyIfItWasUnfinishedOrMayBeRepeated(
+      int bytes, boolean idempotent, int status) throws Exception {
+    try (var gateway = TestGateway.before(listener, "h2c", "validator.idempotent=" + idempotent)) {
+      var pending = gateway.postAsync("x".repeat(bytes));
       try (var validator = Http2Wire.accept(listener)) {
-        validator.reset(validator.until(Frame::endsStream).stream(), Http2Error.REFUSED_STREAM);
-        int again = validator.until(Frame::endsStream).stream();
-        validator.status(again, 200).end(again, "ok");
-        assertThat(pending.join().body()).isEqualTo("ok");
+        validator.reset(
+            validator.until(frame -> frame.type() == DATA).stream(), Http2Error.REFUSED_STREAM);
+        if (status == 200) {
+          int again = validator.until(frame -> frame.headers() != null).stream();
+          validator.status(again, 200).end(again, "ok");
+        }
+        assertThat(pending.join().statusCode()).isEqualTo(status);
+        assertThat(gateway.metric("checkgate_resends_total")).isEqualTo(status == 200 ? 1 : 0);
       }
     }
   }
@@ -122,7 +130,7 @@ class StreamFaultsTest {
   void aValidatorThatDropsItsConnectionOverAResetGetsNoMore() throws Exception {
     try (var gateway = TestGateway.before(listener, "h2c");
         var caller = Http2Wire.to(gateway.port())) {
-      // Repeated, because a slow machine may close too late for the close to count as a reaction.
+      // Repeated, because only drops that are some time apart count.
       for (int stream = 1; ; stream += 4) {
         int patient = stream + 2;
         caller.open(stream).end(stream, "");
@@ -133,7 +141,7 @@ class StreamFaultsTest {
           caller.open(patient).end(patient, "");
           Frame next = validator.until(frame -> frame.endsStream() || frame.type() == RST_STREAM);
           if (next.endsStream()) {
-            assertThat(stream).as("the first is reset").isGreaterThan(1);
+            assertThat(stream).as("the first three are reset").isGreaterThan(9);
             validator
                 .status(unwanted, 200)
                 .end(unwanted, "late")
@@ -145,7 +153,7 @@ class StreamFaultsTest {
           validator.until(Frame::endsStream);
         }
         assertThat(caller.statusOf(patient)).isEqualTo(502);
-        assertThat(stream).isLessThan(40);
+        assertThat(stream).isLessThan(4000);
       }
     }
   }

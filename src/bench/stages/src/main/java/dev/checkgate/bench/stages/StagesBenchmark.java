@@ -6,6 +6,7 @@ import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Deadline;
+import dev.checkgate.check.FixedHeaders;
 import dev.checkgate.check.Health;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.check.Outcome;
@@ -49,7 +50,14 @@ public class StagesBenchmark {
   private static final Duration TIMEOUT = Duration.ofMillis(250);
   private static final Request REQUEST =
       new Request(
-          "id", HttpMethod.POST, "/check", "", null, new ReadOnlyHttpHeaders(false), new byte[0]);
+          "id",
+          HttpMethod.POST,
+          "/check",
+          "",
+          null,
+          new ReadOnlyHttpHeaders(false),
+          FixedHeaders.NONE,
+          new byte[0]);
   private static final Mono<Outcome> ANSWER =
       Mono.just(
           new Outcome.Answered(
@@ -98,7 +106,7 @@ public class StagesBenchmark {
   /** The default settings, but for a rate limit that is never reached. */
   private static Checker assemble() {
     var limit = new AdaptiveLimit(2000, TIMEOUT.toMillis() / 1e3);
-    var group = new Group(new Permits("default", limit, TIMEOUT));
+    var group = new Group(new Group.Shared(new Permits("default", limit, TIMEOUT)));
     group.setMembers(
         List.of(new Member("a", "", attempt -> ANSWER), new Member("b", "", attempt -> ANSWER)));
     return new Stages(

@@ -8,19 +8,19 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.ssl.SslHandler;
 
-/** Adds the gateway's HTTP/1.1 handlers once a connection turns out to speak it. */
-final class Http1Setup extends ChannelInboundHandlerAdapter {
+/** Adds the gateway's handlers for the HTTP version that a connection turns out to speak. */
+final class ProtocolSetup extends ChannelInboundHandlerAdapter {
   private final TrafficServer.Options options;
   private final MemoryBudget budget;
 
-  private Http1Setup(TrafficServer.Options options, MemoryBudget budget) {
+  private ProtocolSetup(TrafficServer.Options options, MemoryBudget budget) {
     this.options = options;
     this.budget = budget;
   }
 
   /** It goes where the first bytes arrive only after TLS and the choice of protocol. */
   static void addTo(ChannelPipeline pipeline, TrafficServer.Options options, MemoryBudget budget) {
-    var setup = new Http1Setup(options, budget);
+    var setup = new ProtocolSetup(options, budget);
     if (options.tls() == null) {
       pipeline.addBefore(pipeline.context(HttpServerCodec.class).name(), null, setup);
     } else {
@@ -45,8 +45,9 @@ final class Http1Setup extends ChannelInboundHandlerAdapter {
               budget,
               body,
               halfClose::owesAnswer,
-              () -> pipeline.remove(decoder).remove(halfClose)));
+              () -> Http2HeadCleaner.addTo(pipeline.remove(decoder).remove(halfClose))));
     }
+    Http2HeadCleaner.addTo(pipeline);
     context.fireChannelRead(message);
     pipeline.remove(this);
   }

@@ -1,4 +1,4 @@
-package dev.checkgate.transport;
+package dev.checkgate.check;
 
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.Locale;
@@ -27,7 +27,7 @@ public final class FixedHeaders {
   }
 
   /** Sets them, in place of any that a validator could take for one of them. */
-  void setOn(HttpHeaders headers) {
+  public void setOn(HttpHeaders headers) {
     if (values.isEmpty()) {
       return;
     }
