@@ -21,6 +21,14 @@ static_resources:
                         - match: {prefix: /}
                           route: {cluster: app}
                 http_filters:
+                  # Before ext_authz, which leaves the visitor's x-user in place when the approval has none.
+                  - name: envoy.filters.http.header_mutation
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                      mutations:
+                        request_mutations:
+                          - remove: x-user
+                          - remove: x_user
                   - name: envoy.filters.http.ext_authz
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
@@ -42,6 +50,10 @@ static_resources:
                           cluster: checkgate
                           # Above the gateway's SLA.
                           timeout: 0.4s
+                        authorization_response:
+                          allowed_upstream_headers:
+                            patterns:
+                              - exact: x-user
                   - name: envoy.filters.http.router
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router

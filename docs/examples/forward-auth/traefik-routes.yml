@@ -13,6 +13,8 @@ http:
         trustForwardHeader: false
         # Without a list every header is passed on, and a visitor could set the check's deadline.
         authRequestHeaders: [Authorization, Cookie]
+        # Traefik removes the visitor's headers of these names, then copies the validator's.
+        authResponseHeaders: [X-User, X_User]
   services:
     app:
       loadBalancer:

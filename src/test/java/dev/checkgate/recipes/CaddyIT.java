@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class CaddyIT extends RealProxyContract {
   /** The admin port is fixed, and another Caddy may have it. */
@@ -22,5 +23,19 @@ class CaddyIT extends RealProxyContract {
   @Override
   int shown(int status) {
     return status;
+  }
+
+  /** From 2.9 to 2.11.1, copy_headers does nothing for a header that the approval lacks. */
+  @Test
+  void theVisitorsUserIsRemovedEvenIfCopyHeadersDoesNothing() throws Exception {
+    recipe.replace("copy_headers X-User", "");
+    anApprovalThatNamesNobodyGivesTheAppNoUser();
+  }
+
+  /** Caddy orders directives by kind, and runs a handle block before a route block. */
+  @Test
+  void anAppInsideAHandleBlockIsGuardedToo() throws Exception {
+    recipe.replace("reverse_proxy 127.0.0.1:3000", "handle {\nreverse_proxy 127.0.0.1:3000\n}");
+    anApprovalThatNamesNobodyGivesTheAppNoUser();
   }
 }

@@ -10,14 +10,29 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads a recipe's envoy.yaml. */
 final class Envoy {
-  /** The settings of ext_authz, which must be the first filter. */
+  /** The settings of ext_authz. */
   final JsonNode filter;
 
   private final Recipe recipe;
 
   Envoy(Recipe recipe) {
     this.recipe = recipe;
-    filter = recipe.yaml("envoy.yaml").findValue("http_filters").get(0).get("typed_config");
+    filter = settingsOf("envoy.filters.http.ext_authz");
+  }
+
+  JsonNode filters() {
+    return recipe.yaml("envoy.yaml").findValue("http_filters");
+  }
+
+  JsonNode settingsOf(String name) {
+    return named(filters(), name).get("typed_config");
+  }
+
+  private static JsonNode named(JsonNode list, String name) {
+    return list.valueStream()
+        .filter(each -> each.get("name").asString().equals(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   void assertFailsClosedAndOutwaitsTheSla() {

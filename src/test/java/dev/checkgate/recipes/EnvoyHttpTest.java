@@ -55,6 +55,14 @@ class EnvoyHttpTest extends ProxyContract {
   }
 
   @Test
+  void theValidatorsUserGoesToTheApp() throws Exception {
+    var copied = envoy.filter.at("/http_service/authorization_response/allowed_upstream_headers");
+    assertThat(copied.findValuesAsString("exact")).containsExactly("x-user");
+    start();
+    assertThat(approvalWith("X-User", "alice")).contains("\r\nx-user: alice\r\n");
+  }
+
+  @Test
   void aTimeoutBelowTheSlaGetsNoFallbackForAHang() throws Exception {
     startWith(200);
     timeoutMillis = 200;

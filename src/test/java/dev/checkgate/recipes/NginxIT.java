@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Map;
 
 class NginxIT extends RealProxyContract {
-  /** One process, so that none outlives the test, and no files outside the test's folder. */
+  /**
+   * One process, so that none outlives the test, and no files outside the test's folder. It lets
+   * underscores through, as a user's http block may.
+   */
   private static final String MAIN =
       """
       daemon off;
@@ -17,6 +20,7 @@ class NginxIT extends RealProxyContract {
       events {}
       http {
         access_log off;
+        underscores_in_headers on;
         client_body_temp_path temp;
         proxy_temp_path temp;
         fastcgi_temp_path temp;

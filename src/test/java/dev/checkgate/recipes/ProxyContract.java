@@ -10,6 +10,7 @@ import dev.checkgate.support.Wire;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -77,6 +78,14 @@ abstract class ProxyContract {
   static int statusOf(Wire visit) throws IOException {
     try (visit) {
       return Integer.parseInt(visit.head().substring(9, 12));
+    }
+  }
+
+  /** For a proxy that is not run: the head of the gateway's approval, in lower case. */
+  String approvalWith(String... headers) throws Exception {
+    try (Wire visit = send(Request.PLAIN)) {
+      validator.next().answer(200, "", headers);
+      return visit.head().toLowerCase(Locale.ROOT);
     }
   }
 

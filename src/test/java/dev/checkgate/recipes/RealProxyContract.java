@@ -7,15 +7,27 @@ import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.Wire;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the proxy itself, with an app behind it that only approved visits may reach. */
 abstract class RealProxyContract extends ProxyContract {
+  /** Every way of spelling X-User that an app might accept. */
+  static final Request IMPOSTOR =
+      new Request(
+          "GET",
+          "/orders",
+          Map.of("X-User", "root", "x-uSER", "root", "X_User", "root", "x_uSER", "root"),
+          "");
+
   @TempDir Path scratch;
-  @AutoClose private final StubValidator app = new StubValidator();
+  @AutoClose final StubValidator app = new StubValidator();
   @AutoClose private Program proxy;
   private int port;
   private int approved;
@@ -52,6 +64,69 @@ abstract class RealProxyContract extends ProxyContract {
     super.assertOutcome(visit, shown(status));
     approved += status == 200 ? 1 : 0;
     assertThat(app.received()).as("visits that reached the app").isEqualTo(approved);
+  }
+
+  /** Lets the app answer an approved visit, and returns whom it was told of. */
+  List<String> usersAtTheApp(Wire visit) throws Exception {
+    var arrived = app.next();
+    arrived.answer(200, "");
+    assertOutcome(visit, 200);
+    return usersIn(arrived);
+  }
+
+  private static List<String> usersIn(StubValidator.Received request) {
+    return Stream.of("X-User", "X_User")
+        .flatMap(name -> request.headers.getAll(name).stream())
+        .toList();
+  }
+
+  @Test
+  void theAppGetsOnlyTheValidatorsUser() throws Exception {
+    start();
+    app.hold();
+    Wire visit = send(IMPOSTOR);
+    var check = validator.next();
+    check.answer(200, "verdict", "X-User", "alice");
+    assertThat(usersAtTheApp(visit)).containsExactly("alice");
+    assertThat(usersIn(check)).isEmpty();
+  }
+
+  @Test
+  void anApprovalThatNamesNobodyGivesTheAppNoUser() throws Exception {
+    start();
+    app.hold();
+    for (Request request : List.of(IMPOSTOR, Request.PLAIN)) {
+      Wire visit = send(request);
+      validator.next().answer(200, "verdict");
+      assertThat(usersAtTheApp(visit)).isEmpty();
+    }
+  }
+
+  @Test
+  void anEmptyUserIsNoUser() throws Exception {
+    start();
+    app.hold();
+    Wire visit = send(IMPOSTOR);
+    validator.next().answer(200, "", "X-User", "");
+    assertThat(usersAtTheApp(visit)).isEmpty();
+  }
+
+  @Test
+  void theFallbackGivesTheAppNoUser() throws Exception {
+    recipe.port(9100, Program.freePort());
+    startWith(200);
+    app.hold();
+    assertThat(usersAtTheApp(send(IMPOSTOR))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"X-User", "close, x-uSER", "X-UsX-Userer"})
+  void aVisitorCannotHaveTheValidatorsUserDropped(String connection) throws Exception {
+    start();
+    app.hold();
+    Wire visit = send(new Request("GET", "/orders", Map.of("Connection", connection), ""));
+    validator.next().answer(200, "", "X-User", "alice");
+    assertThat(usersAtTheApp(visit)).containsExactly("alice");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.checkgate.recipes;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.checkgate.support.TestGateway;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,6 +10,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.YamlPropertiesFactoryBean;
@@ -26,6 +29,7 @@ final class Recipe {
 
   private final Path folder;
   private final Map<String, String> ports = new HashMap<>();
+  private UnaryOperator<String> edit = UnaryOperator.identity();
 
   Recipe(String name) {
     folder = EXAMPLES.resolve(name);
@@ -36,9 +40,18 @@ final class Recipe {
     return this;
   }
 
+  /** Edits the proxy's file, as a user might. */
+  void replace(String written, String edited) {
+    edit =
+        text -> {
+          assertThat(text).contains(written);
+          return text.replace(written, edited);
+        };
+  }
+
   String text(String file) {
     try {
-      return withPorts(Files.readString(folder.resolve(file)));
+      return withPorts(edit.apply(Files.readString(folder.resolve(file))));
     } catch (IOException unreadable) {
       throw new UncheckedIOException(unreadable);
     }

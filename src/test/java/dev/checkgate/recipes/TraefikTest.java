@@ -44,4 +44,12 @@ class TraefikTest extends ProxyContract {
     assertThat(http.at("/routers/app/middlewares/0").asString()).isEqualTo("checkgate");
     assertThat(forwardAuth.get("trustForwardHeader").asBoolean()).isFalse();
   }
+
+  @Test
+  void theValidatorsUserReplacesBothSpellingsOfTheVisitors() throws Exception {
+    assertThat(forwardAuth.path("authResponseHeaders").valueStream().map(JsonNode::asString))
+        .containsExactly("X-User", "X_User");
+    start();
+    assertThat(approvalWith("X-User", "alice")).contains("\r\nx-user: alice\r\n");
+  }
 }
