@@ -55,9 +55,14 @@ abstract class ProxyContract {
     assertThat(statusOf(visit)).isEqualTo(status);
   }
 
+  /** The method that the proxy asks with. */
+  String method() {
+    return "GET";
+  }
+
   /** What the validator must be told of a POST to {@code /orders/a%2Fb?x=1}. */
   void assertDescribesTheVisit(StubValidator.Received check) {
-    assertThat(check.method).isEqualTo("GET");
+    assertThat(check.method).isEqualTo(method());
     assertThat(check.uri).isEqualTo("/authorize");
     assertThat(check.headers.getAll("x-forwarded-method")).containsExactly("POST");
     assertThat(check.headers.getAll("x-forwarded-uri")).containsExactly("/orders/a%2Fb?x=1");

@@ -41,11 +41,16 @@ abstract class RealProxyContract extends ProxyContract {
   /** What the visitor gets for a status of the gateway's. */
   abstract int shown(int status);
 
+  /** Where the proxy finds the gateway. */
+  int portForChecks() throws IOException {
+    return gateway.port();
+  }
+
   @Override
   void start(String... settings) throws IOException {
     super.start(settings);
     port = Program.freePort();
-    recipe.port(8080, port).port(3000, app.port());
+    recipe.port(8080, port).port(3000, app.port()).port(9000, portForChecks());
     proxy = launch();
     proxy.awaitThat(
         () -> {
