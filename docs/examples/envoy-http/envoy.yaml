@@ -59,6 +59,15 @@ static_resources:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
   clusters:
     - name: checkgate
+      # The default type, STATIC, takes no host name.
+      type: STRICT_DNS
+      dns_lookup_family: V4_PREFERRED
+      # Above the gateway's ceiling of 2000 checks, with room for those that wait. Each default is 1024.
+      circuit_breakers:
+        thresholds:
+          - max_connections: 4096
+            max_pending_requests: 4096
+            max_requests: 4096
       load_assignment:
         cluster_name: checkgate
         endpoints:
@@ -67,6 +76,8 @@ static_resources:
                   address:
                     socket_address: {address: 127.0.0.1, port_value: 9000}
     - name: app
+      type: STRICT_DNS
+      dns_lookup_family: V4_PREFERRED
       load_assignment:
         cluster_name: app
         endpoints:

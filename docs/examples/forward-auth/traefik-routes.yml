@@ -15,6 +15,8 @@ http:
         authRequestHeaders: [Authorization, Cookie]
         # Traefik removes the visitor's headers of these names, then copies the validator's.
         authResponseHeaders: [X-User, X_User]
+        # Otherwise a denial's relative Location would point at the gateway. Needs Traefik 3.3.
+        preserveLocationHeader: true
   services:
     app:
       loadBalancer:

@@ -28,6 +28,15 @@ final class Envoy {
     return named(filters(), name).get("typed_config");
   }
 
+  JsonNode cluster(String name) {
+    return named(recipe.yaml("envoy.yaml").findValue("clusters"), name);
+  }
+
+  RouteProperties gateway() {
+    return new Binder(new MapConfigurationPropertySource(recipe.settings()))
+        .bindOrCreate("checkgate", RouteProperties.class);
+  }
+
   private static JsonNode named(JsonNode list, String name) {
     return list.valueStream()
         .filter(each -> each.get("name").asString().equals(name))
@@ -36,11 +45,8 @@ final class Envoy {
   }
 
   void assertFailsClosedAndOutwaitsTheSla() {
-    var gateway =
-        new Binder(new MapConfigurationPropertySource(recipe.settings()))
-            .bindOrCreate("checkgate", RouteProperties.class);
     assertThat(Duration.parse("PT" + filter.findValue("timeout").asString()))
-        .isGreaterThan(gateway.sla());
+        .isGreaterThan(gateway().sla());
     assertThat(filter.get("failure_mode_allow").asBoolean()).isFalse();
   }
 }

@@ -46,6 +46,18 @@ class TraefikTest extends ProxyContract {
   }
 
   @Test
+  void aDenialKeepsItsRelativeLocation() throws Exception {
+    assertThat(forwardAuth.path("preserveLocationHeader").asBoolean(false)).isTrue();
+    start();
+    try (Wire visit = send(Request.PLAIN)) {
+      validator.next().answer(302, "", "Location", "/login");
+      assertThat(visit.head())
+          .startsWith("HTTP/1.1 302")
+          .containsIgnoringCase("\r\nlocation: /login\r\n");
+    }
+  }
+
+  @Test
   void theValidatorsUserReplacesBothSpellingsOfTheVisitors() throws Exception {
     assertThat(forwardAuth.path("authResponseHeaders").valueStream().map(JsonNode::asString))
         .containsExactly("X-User", "X_User");
