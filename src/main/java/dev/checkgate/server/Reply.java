@@ -13,7 +13,6 @@ import dev.checkgate.route.Methods;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
@@ -143,9 +142,8 @@ final class Reply {
       channel.pipeline().addLast(new GrpcFraming(answer.trailers()));
     } else if ((head || answer.status() == 304) && answer.body().length == 0) {
       // The length is that of the body which a plain GET would have got, if the validator gave one.
-      headers
-          .remove(HttpHeaderNames.TRANSFER_ENCODING)
-          .set(CONTENT_LENGTH, answer.headers().getAll(CONTENT_LENGTH));
+      headers.set(CONTENT_LENGTH, answer.headers().getAll(CONTENT_LENGTH));
+      BodilessFraming.addTo(channel);
     } else if (answer.status() != 204) {
       headers.setInt(CONTENT_LENGTH, answer.body().length);
     }

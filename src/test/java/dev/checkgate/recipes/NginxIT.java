@@ -113,7 +113,7 @@ class NginxIT extends RealProxyContract {
     for (int verdict : VERDICTS) {
       Wire visit = send(Request.PLAIN);
       var check = validator.next();
-      check.answer(verdict, body, "Content-Length", String.valueOf(body.length()));
+      check.answer(verdict, body);
       assertOutcome(visit, verdict);
       assertThat(check.method).isEqualTo(method);
     }

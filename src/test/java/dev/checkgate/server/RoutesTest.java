@@ -84,15 +84,16 @@ class RoutesTest {
   }
 
   @Test
-  void aHeadWithoutALengthGainsNeitherALengthNorChunks() throws Exception {
+  void aHeadWithoutALengthGainsNeitherALengthNorChunksAndKeepsItsConnection() throws Exception {
     try (var gateway = anyApi("http", "HEAD");
         var caller = Wire.to(gateway.port())) {
-      caller.send("HEAD /policy HTTP/1.1\nHost: g\n\n");
-      validator.next().answer(200, "");
-      assertThat(caller.untilClosed())
-          .startsWith("HTTP/1.1 200")
-          .doesNotContain("content-length", "chunked")
-          .endsWith("\r\n\r\n");
+      for (int i = 0; i < 2; i++) {
+        caller.send("HEAD /policy HTTP/1.1\nHost: g\n\n");
+        validator.next().answer(200, "");
+        assertThat(caller.head())
+            .startsWith("HTTP/1.1 200")
+            .doesNotContain("content-length", "chunked");
+      }
     }
   }
 
