@@ -22,7 +22,7 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.scheduler.Schedulers;
 
-/** Reads the settings again and puts them in force, or says why not. */
+/** Reads the settings and certificates again and puts them in force, or says why not. */
 public final class Reloader implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Reloader.class);
   private static final long POLL_MILLIS = 1000;
@@ -122,9 +122,11 @@ public final class Reloader implements AutoCloseable {
     if (!fixed.isEmpty()) {
       throw new StartupException("Changing " + some(fixed) + " needs a restart.");
     }
+    Runnable renewCertificates = settings.tls().prepareRenewal(tls);
     warmNewProtocols(settings, environment);
     // Even if no key has changed, because a plug-in's jar may have.
     routes.replace(settings);
+    renewCertificates.run();
     inForce = next;
     return changed;
   }

@@ -5,12 +5,13 @@ import dev.checkgate.transport.ValidatorUrl;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.server.Ssl;
-import org.springframework.core.NestedExceptionUtils;
 
 /**
  * The TLS settings of both sides, turned into contexts. A side without TLS has none.
@@ -22,6 +23,15 @@ record Tls(@Nullable SslContext callers, Map<String, SslContext> validators) {
 
   static Tls of(@Nullable Ssl callers, List<RouteSettings> routes, TlsContexts contexts) {
     return new Tls(callers(callers, contexts), validators(routes, contexts));
+  }
+
+  /** Reads the certificates in use again. Running the result puts them in force. */
+  Runnable prepareRenewal(TlsContexts contexts) {
+    Set<SslContext> inUse = new HashSet<>(validators.values());
+    if (callers != null) {
+      inUse.add(callers);
+    }
+    return named("spring.ssl.bundle", () -> contexts.prepareRenewal(inUse));
   }
 
   private static @Nullable SslContext callers(@Nullable Ssl ssl, TlsContexts contexts) {
@@ -60,8 +70,7 @@ record Tls(@Nullable SslContext callers, Map<String, SslContext> validators) {
     try {
       return load.get();
     } catch (RuntimeException unusable) {
-      throw new StartupException(
-          key + ": " + NestedExceptionUtils.getMostSpecificCause(unusable).getMessage());
+      throw new StartupException(key + ": " + unusable.getMessage());
     }
   }
 }

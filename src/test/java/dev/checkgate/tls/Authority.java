@@ -7,6 +7,7 @@ import io.netty.pkitesting.X509Bundle;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.UnaryOperator;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
@@ -44,13 +45,21 @@ final class Authority {
         .buildIssuedBy(root);
   }
 
+  X509Bundle issue(UnaryOperator<CertificateBuilder> names) throws Exception {
+    return names.apply(lasting(Duration.ofDays(1))).buildIssuedBy(root);
+  }
+
   /** A bundle that trusts this authority and shows that certificate, if any. */
   SslBundle trustedBy(X509Bundle own) {
+    return trustedBy(own, own);
+  }
+
+  SslBundle trustedBy(X509Bundle certificate, X509Bundle withKeyOf) {
     var key =
-        own == null
+        certificate == null
             ? null
-            : PemSslStoreDetails.forCertificate(own.getCertificatePathPEM())
-                .withPrivateKey(own.getPrivateKeyPEM());
+            : PemSslStoreDetails.forCertificate(certificate.getCertificatePathPEM())
+                .withPrivateKey(withKeyOf.getPrivateKeyPEM());
     return SslBundle.of(
         new PemSslStoreBundle(key, PemSslStoreDetails.forCertificate(root.getCertificatePEM())));
   }
