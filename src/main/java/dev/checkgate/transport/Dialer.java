@@ -133,9 +133,9 @@ final class Dialer {
               () -> ready.tryFailure(new TimeoutException("no TLS or HTTP/2 greeting")),
               setUpMillis,
               MILLISECONDS);
-      channel
-          .closeFuture()
-          .addListener(closed -> ready.tryFailure(new EOFException("closed before its greeting")));
+      // Later, because TLS closes the channel first, and then tells of the alert that it got.
+      Runnable giveUp = () -> ready.tryFailure(new EOFException("closed before its greeting"));
+      channel.closeFuture().addListener(closed -> loop.execute(giveUp));
       ready.addListener(
           done -> {
             timer.cancel(false);
