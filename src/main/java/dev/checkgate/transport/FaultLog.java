@@ -1,6 +1,8 @@
 package dev.checkgate.transport;
 
 import dev.checkgate.io.LogThrottle;
+import io.netty.handler.ssl.NotSslRecordException;
+import javax.net.ssl.SSLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
@@ -26,9 +28,11 @@ final class FaultLog {
         NestedExceptionUtils.getMostSpecificCause(failure).toString());
   }
 
-  /** Names only the class: the message of a decoding error can quote the answer. */
+  /** But for TLS, it names only the class: the message of a decoding error can quote the answer. */
   void broken(Throwable failure) {
-    report("broke off an exchange", failure.getClass().getName());
+    // With TLS 1.3, the verdict on our certificate comes after our side of the handshake.
+    boolean tls = failure instanceof SSLException && !(failure instanceof NotSslRecordException);
+    report("broke off an exchange", tls ? failure.toString() : failure.getClass().getName());
   }
 
   private void report(String what, String cause) {
