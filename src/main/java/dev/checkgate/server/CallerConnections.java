@@ -12,7 +12,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,15 +114,11 @@ final class CallerConnections {
       this.channel = channel;
     }
 
-    /** The subject of the caller's certificate in the form of RFC 2253, or empty without one. */
+    /** Whom the caller's certificate names, or empty without one. */
     String subject() {
       if (subject == null) {
         SslHandler tls = channel.pipeline().get(SslHandler.class);
-        try {
-          subject = tls == null ? "" : tls.engine().getSession().getPeerPrincipal().getName();
-        } catch (SSLPeerUnverifiedException none) {
-          subject = "";
-        }
+        subject = tls == null ? "" : CertificateName.ofPeer(tls.engine().getSession());
       }
       return subject;
     }
