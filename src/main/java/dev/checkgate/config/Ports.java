@@ -74,7 +74,7 @@ record Ports(
   }
 
   private static InetSocketAddress traffic(String listen, Server server) {
-    String port = server.port().startsWith("tcp://") ? "" : server.port().strip();
+    String port = server.port().startsWith("tcp://") ? "" : server.port().strip().replace("_", "");
     String host = server.address().strip();
     var given =
         address("server.address and server.port", host, port.isEmpty() ? "" + DEFAULT_PORT : port);
