@@ -1,8 +1,10 @@
 package dev.checkgate.config;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ public final class InstanceVariables {
   public static final String BACKEND_NAME = "BACKEND_NAME";
 
   private static final Pattern ADDRESS = Pattern.compile("(\\[.+]|[^:]*):(\\d{1,5})");
+  private static final Path LINUX_HOST_NAME = Path.of("/proc/sys/kernel/hostname");
 
   private InstanceVariables() {}
 
@@ -37,10 +40,12 @@ public final class InstanceVariables {
       return given;
     }
     try {
-      return InetAddress.getLocalHost().getHostName();
-    } catch (UnknownHostException unresolved) {
-      // The message starts with the name that did not resolve.
-      return String.valueOf(unresolved.getMessage()).split(":", 2)[0];
+      // Java's own way works only for a name that resolves.
+      return Files.isReadable(LINUX_HOST_NAME)
+          ? Files.readString(LINUX_HOST_NAME).strip()
+          : InetAddress.getLocalHost().getHostName();
+    } catch (IOException unknown) {
+      return "localhost";
     }
   }
 }
