@@ -21,6 +21,7 @@ final class Binders {
 
     var conversions = new ApplicationConversionService();
     conversions.addConverter(new Durations());
+    conversions.addConverter(new Numbers());
     return new Binder(sources, new PropertySourcesPlaceholdersResolver(environment), conversions);
   }
 }

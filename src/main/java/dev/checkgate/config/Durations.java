@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.core.convert.converter.GenericConverter;
-import org.springframework.util.StringUtils;
 
 /**
  * Reads a time as Spring Boot does, and also with a fraction or with spaces, such as {@code 1.5s}.
@@ -25,7 +24,7 @@ final class Durations implements GenericConverter {
   @Override
   public @Nullable Duration convert(
       @Nullable Object given, TypeDescriptor from, TypeDescriptor to) {
-    String text = StringUtils.trimAllWhitespace(Objects.toString(given, ""));
+    String text = Numbers.plain(Objects.toString(given, ""));
     Matcher fraction = FRACTION.matcher(text);
     if (!fraction.matches()) {
       return text.isEmpty() ? null : DurationStyle.detectAndParse(text);

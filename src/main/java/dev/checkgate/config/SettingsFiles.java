@@ -3,6 +3,7 @@ package dev.checkgate.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +20,7 @@ import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.parser.ParserException;
 import org.yaml.snakeyaml.scanner.ScannerException;
 
-/** Spring Boot's loaders for settings files, each with one change. They keep Boot's precedence. */
+/** Spring Boot's loaders for settings files, a little changed. They keep Boot's precedence. */
 public final class SettingsFiles {
   private SettingsFiles() {}
 
@@ -37,13 +38,15 @@ public final class SettingsFiles {
     }
   }
 
-  /** Names the file in an error. */
+  /** Keeps scalars as they were written, and names the file in an error. */
   @Order(1)
   public static final class Yaml extends YamlPropertySourceLoader {
     @Override
     public List<PropertySource<?>> load(String name, Resource file) throws IOException {
       try {
-        return super.load(name, file);
+        return super.load(name, new LiteralYaml(file));
+      } catch (CharacterCodingException garbled) {
+        throw new StartupException("Cannot read " + file.getDescription() + ": it is not UTF-8.");
       } catch (DuplicateKeyException | ScannerException | ParserException malformed) {
         throw unreadable(file, malformed);
       } catch (MarkedYAMLException aliasOrTag) {
