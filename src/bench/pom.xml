@@ -11,7 +11,7 @@
 
   <groupId>dev.checkgate.bench</groupId>
   <artifactId>bench</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>The comparison. Build and run it with the compare script beside this file.</description>
 

@@ -1,21 +1,23 @@
 package dev.checkgate.bench.stages;
 
-import dev.checkgate.admission.Permits;
-import dev.checkgate.admission.Precedence;
-import dev.checkgate.admission.TokenBucket;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
-import dev.checkgate.check.Deadline;
 import dev.checkgate.check.FixedHeaders;
-import dev.checkgate.check.Health;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Request;
 import dev.checkgate.check.Response;
-import dev.checkgate.check.Standing;
+import dev.checkgate.core.Deadline;
+import dev.checkgate.core.Health;
+import dev.checkgate.core.Standing;
+import dev.checkgate.core.guard.Guard;
+import dev.checkgate.core.guard.Permits;
+import dev.checkgate.core.guard.Precedence;
+import dev.checkgate.core.guard.RateLimit;
+import dev.checkgate.core.guard.TokenBucket;
+import dev.checkgate.core.limit.AdaptiveLimit;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
-import dev.checkgate.limit.AdaptiveLimit;
 import dev.checkgate.protocol.PlainHttp;
 import dev.checkgate.route.Stages;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -112,10 +114,13 @@ public class StagesBenchmark {
     return new Stages(
             null,
             loop -> 0,
-            TokenBucket.refilling(100_000_000, 10_000_000, System::nanoTime),
-            Precedence.NONE,
+            new Guard(
+                new RateLimit(
+                    TokenBucket.refilling(100_000_000, 10_000_000, System::nanoTime),
+                    new Precedence(false, false)),
+                group.permits(),
+                Duration.ofMillis(50)),
             null,
-            Duration.ofMillis(50),
             null,
             Stages.Repeats.NEVER,
             UnaryOperator.identity(),

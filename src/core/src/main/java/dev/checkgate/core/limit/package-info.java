@@ -1,0 +1,5 @@
+/** The arithmetic of the concurrency limit, free of threads, clocks and Reactor. */
+@NullMarked
+package dev.checkgate.core.limit;
+
+import org.jspecify.annotations.NullMarked;

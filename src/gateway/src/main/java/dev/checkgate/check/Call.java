@@ -1,0 +1,50 @@
+package dev.checkgate.check;
+
+import dev.checkgate.core.Deadline;
+import dev.checkgate.core.Standing;
+import dev.checkgate.core.guard.Permit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One check on its way to a validator. A stage that changes it passes on a copy.
+ *
+ * @param route the name of its route; empty if its path has none
+ * @param memory the account that the request and its answer are charged to
+ * @param permit null until it has been admitted
+ */
+public record Call(
+    String route,
+    Request request,
+    Standing standing,
+    Protocol protocol,
+    Deadline deadline,
+    MemoryBudget.Account memory,
+    Timeline timeline,
+    @Nullable Permit permit) {
+
+  public Call(
+      String route,
+      Request request,
+      Standing standing,
+      Protocol protocol,
+      Deadline deadline,
+      MemoryBudget.Account memory) {
+    this(
+        route,
+        request,
+        standing,
+        protocol,
+        deadline,
+        memory,
+        new Timeline(deadline.scheduler()),
+        null);
+  }
+
+  public Call with(Request changed) {
+    return new Call(route, changed, standing, protocol, deadline, memory, timeline, permit);
+  }
+
+  public Call with(Permit held) {
+    return new Call(route, request, standing, protocol, deadline, memory, timeline, held);
+  }
+}

@@ -1,0 +1,18 @@
+package dev.checkgate.check;
+
+import dev.checkgate.core.Deadline;
+import reactor.core.publisher.Mono;
+
+/** One stage on the way of a check. A policy is a checker that wraps the next one. */
+@FunctionalInterface
+public interface Checker {
+
+  /**
+   * Emits exactly one outcome. Refusals are values, so an error signal is a bug. Cancelling means
+   * that the caller left.
+   *
+   * <p>Nothing happens before subscription, and each subscription is a check of its own. The
+   * subscription and the outcome both run on the call's {@link Deadline#scheduler()}.
+   */
+  Mono<Outcome> check(Call call);
+}

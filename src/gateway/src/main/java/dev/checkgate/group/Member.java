@@ -1,0 +1,124 @@
+package dev.checkgate.group;
+
+import dev.checkgate.check.Transport;
+import dev.checkgate.core.Health;
+import dev.checkgate.core.Latency;
+import dev.checkgate.core.guard.Breaker;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+
+/** One validator of a group, which is one address of one URL, and what its calls have shown. */
+public final class Member {
+  /** The weight of one call in the share of successes. */
+  private static final double WEIGHT = 0.2;
+
+  private final String name;
+  private final String address;
+  private final Transport transport;
+  final Breaker breaker;
+
+  private final AtomicInteger outstanding = new AtomicInteger();
+  private final Map<Health, LongAdder> ended = new EnumMap<>(Health.class);
+
+  // Moving averages. Loops that update one at the same moment may lose a sample, which does no
+  // harm.
+  private final Latency latency = new Latency();
+  private volatile double answeredAmong;
+  private volatile double success = 1;
+
+  /**
+   * @param name the URL without its query
+   * @param address the IP address, or empty while the host name has none
+   */
+  public Member(String name, String address, Transport transport) {
+    this.name = name;
+    this.address = address;
+    this.transport = transport;
+    this.breaker = new Breaker(describe(name, address));
+    for (Health health : Health.values()) {
+      ended.put(health, new LongAdder());
+    }
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String address() {
+    return address;
+  }
+
+  public Transport transport() {
+    return transport;
+  }
+
+  /** Whether its breaker is closed. */
+  public boolean isUp() {
+    return breaker.isClosed();
+  }
+
+  public int outstanding() {
+    return outstanding.get();
+  }
+
+  /** A moving average over healthy answers; zero before the first. */
+  public long latencyNanos() {
+    return latency.mean();
+  }
+
+  /** How many calls have ended so far, by what they said of it. */
+  public Map<Health, Long> calls() {
+    Map<Health, Long> counts = new EnumMap<>(Health.class);
+    ended.forEach((health, count) -> counts.put(health, count.sum()));
+    return counts;
+  }
+
+  /** The share of its last few calls that got a healthy answer. */
+  double success() {
+    return success;
+  }
+
+  boolean isDoingWell() {
+    return success > 0.5 && isUp();
+  }
+
+  /** How many calls at a time it would answer in this time, even if every one had to queue. */
+  double fittingCalls(double nanos) {
+    long slowAnswer = latency.plusDeviations(2);
+    return slowAnswer == 0 ? 0 : answeredAmong * nanos / slowAnswer;
+  }
+
+  /** Returns how many calls are now outstanding. */
+  int begin() {
+    return outstanding.incrementAndGet();
+  }
+
+  /** Ends a call that began as one of so many. A trial's result stands for all before it. */
+  void end(Health health, long nanos, int among, boolean trial) {
+    outstanding.decrementAndGet();
+    Objects.requireNonNull(ended.get(health)).increment();
+    if (health == Health.HEALTHY) {
+      // Over about one round trip.
+      double weight = latency.mean() == 0 ? 1 : 1.0 / (among + 4);
+      double before = answeredAmong;
+      answeredAmong = before + weight * (among - before);
+      latency.add(Math.max(1, nanos), weight);
+    }
+    if (health != Health.UNKNOWN) {
+      double before = success;
+      success = before + (trial ? 1 : WEIGHT) * ((health == Health.HEALTHY ? 1 : 0) - before);
+    }
+  }
+
+  private static String describe(String name, String address) {
+    return name.contains(address) ? name : name + " at " + address;
+  }
+
+  @Override
+  public String toString() {
+    return describe(name, address);
+  }
+}

@@ -1,0 +1,82 @@
+package dev.checkgate.route;
+
+import static io.netty.handler.codec.http.HttpHeaderNames.ACCEPT_ENCODING;
+import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_TYPE;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Checker;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Response;
+import dev.checkgate.core.Cause;
+import dev.checkgate.protocol.EnvelopeFormat;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import reactor.core.publisher.Mono;
+import tools.jackson.core.JacksonException;
+
+/** Wraps a 2xx answer in an envelope, with the answer itself under {@code result}. */
+final class Envelope implements Checker {
+  private static final Outcome NOT_JSON =
+      new Outcome.Refused(Cause.UNUSABLE_ANSWER, "The answer was not JSON.");
+
+  /** These describe the validator's bytes, which the caller no longer gets. */
+  private static final List<String> STALE =
+      List.of("content-encoding", "content-digest", "repr-digest", "digest", "content-md5", "etag");
+
+  private final String name;
+  private final Checker next;
+  private final AtomicInteger inFlight = new AtomicInteger();
+  private final AtomicInteger peak = new AtomicInteger();
+
+  Envelope(String name, Checker next) {
+    this.name = name;
+    this.next = next;
+  }
+
+  @Override
+  public Mono<Outcome> check(Call call) {
+    if (!call.protocol().allowsRewriting() || call.request().method().equals(HttpMethod.HEAD)) {
+      return next.check(call);
+    }
+    Call uncompressed = call.with(call.request().withHeader(ACCEPT_ENCODING, "identity"));
+    return Mono.using(
+        () -> peak.accumulateAndGet(inFlight.incrementAndGet(), Math::max),
+        entered -> next.check(uncompressed).map(outcome -> wrap(call, outcome)),
+        entered -> inFlight.decrementAndGet());
+  }
+
+  private Outcome wrap(Call call, Outcome outcome) {
+    if (!(outcome instanceof Outcome.Answered answer) || answer.response().status() / 100 != 2) {
+      return outcome;
+    }
+    Response inner = answer.response();
+    long checkMillis = NANOSECONDS.toMillis(call.timeline().validatorNanos());
+    var members = new EnvelopeFormat.Answer(requestId(call), name, checkMillis, peak.get());
+    byte[] body;
+    try {
+      body = EnvelopeFormat.wrap(members, inner.body());
+    } catch (JacksonException notJson) {
+      return NOT_JSON;
+    }
+    if (!call.memory().tryCharge(body.length)) {
+      return Outcome.refusal(Cause.MEMORY);
+    }
+    HttpHeaders headers = inner.headers().copy().set(CONTENT_TYPE, "application/json");
+    STALE.forEach(headers::remove);
+    boolean forbidsBody = inner.status() == 204 || inner.status() == 205;
+    var wrapped = new Response(forbidsBody ? 200 : inner.status(), headers, body);
+    return new Outcome.Answered(wrapped, answer.health(), answer.source());
+  }
+
+  /** The validator has accepted the request, so the gateway does not insist on JSON. */
+  private static String requestId(Call call) {
+    try {
+      return EnvelopeFormat.requestId(call.request().body());
+    } catch (JacksonException notJson) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.checkgate.status;
+
+import dev.checkgate.core.Health;
+import dev.checkgate.group.Member;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one validator from sample to sample. */
+final class ValidatorWatch {
+  /** A breaker that closes sooner may open again at once, so its failures still count. */
+  private static final int OUTAGE_SAMPLES = 5;
+
+  private final Member member;
+  // The balancer gives a failing validator few calls, so this reaches further back than a route's.
+  private final Window<Health> window = Window.ofAtLeast(30, 300);
+  private Map<Health, Long> before;
+  private long samplesDown;
+  private @Nullable Double lastCallAt;
+
+  ValidatorWatch(Member member) {
+    this.member = member;
+    this.before = member.calls();
+  }
+
+  Validator sample(String label, Tick tick, Validator.Demand demand) {
+    boolean up = member.isUp();
+    Map<Health, Long> fresh = takeCalls();
+    if (!fresh.isEmpty()) {
+      lastCallAt = tick.uptime();
+    }
+    boolean recovered = up && samplesDown >= OUTAGE_SAMPLES;
+    if (recovered || demand == Validator.Demand.NONE) {
+      window.clear();
+    }
+    samplesDown = up ? 0 : samplesDown + 1;
+    window.add(new Counts<>(tick.seconds(), fresh));
+    Counts<Health> calls = window.sum();
+    boolean timed = calls.sum(health -> health == Health.HEALTHY || health == Health.TIMED_OUT) > 0;
+    return new Validator(
+        member.toString(),
+        label,
+        Validator.State.of(up, calls, window.isSilent(), demand),
+        calls.total(),
+        calls.sum(Validator::isFailure),
+        member.outstanding(),
+        timed ? Math.round(member.latencyNanos() / 1e6) : null,
+        lastCallAt);
+  }
+
+  private Map<Health, Long> takeCalls() {
+    Map<Health, Long> now = member.calls();
+    Map<Health, Long> fresh = new EnumMap<>(now);
+    fresh.replaceAll((health, count) -> count - before.getOrDefault(health, 0L));
+    fresh.remove(Health.UNKNOWN);
+    fresh.values().removeIf(count -> count == 0);
+    before = now;
+    return Map.copyOf(fresh);
+  }
+
+  /** Names each by host and port, with its address or its whole URL if that is not enough. */
+  static List<String> labels(List<Member> members) {
+    Function<Member, String> host = member -> member.name().replaceFirst("^\\w+://([^/]*).*", "$1");
+    return Stream.of(host, member -> host.apply(member) + " at " + member.address())
+        .map(label -> members.stream().map(label).toList())
+        .filter(labels -> Set.copyOf(labels).size() == labels.size())
+        .findFirst()
+        .orElseGet(() -> members.stream().map(Member::toString).toList());
+  }
+}

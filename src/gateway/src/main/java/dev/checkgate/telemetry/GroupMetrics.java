@@ -1,0 +1,97 @@
+package dev.checkgate.telemetry;
+
+import dev.checkgate.core.limit.Limit;
+import dev.checkgate.group.Group;
+import dev.checkgate.group.Hedging;
+import dev.checkgate.group.Member;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+
+/** The state of a group: its permits, its wait queue and each validator. */
+public final class GroupMetrics implements MeterBinder {
+  private record ForEachMember(MultiGauge gauge, ToDoubleFunction<Member> value) {}
+
+  private final Tags route;
+  private final Group group;
+  private final List<ForEachMember> perMember = new ArrayList<>();
+
+  public GroupMetrics(String route, Group group) {
+    this.route = GaugeSet.tagsOf(route);
+    this.group = group;
+  }
+
+  @Override
+  public synchronized void bindTo(MeterRegistry registry) {
+    var gauges = new GaugeSet(registry, route);
+    gauges.add("in.flight", "Checks that hold a permit", group.permits()::inFlight);
+    gauges.add("limit", "The adaptive limit on checks in flight", group.permits()::limit);
+    gauges.add("limit.ceiling", "The highest that the limit can be", group.permits()::ceiling);
+    for (Limit.State state : Limit.State.values()) {
+      gauges.add(
+          "limit.state",
+          "1 for the state that the limit is in",
+          () -> group.permits().view().state() == state ? 1 : 0,
+          "state",
+          state.name().toLowerCase(Locale.ROOT));
+    }
+    gauges.add(
+        "limit.baseline.seconds",
+        "The mean latency when nothing queues",
+        () -> group.permits().view().baselineSeconds());
+    gauges.add(
+        "limit.target.seconds",
+        "The mean latency that limiting aims at",
+        () -> group.permits().view().targetSeconds());
+    gauges.add("waiting", "Checks that wait for a permit", group.permits()::waiting);
+    FunctionCounter.builder("checkgate.resends", group, Group::resends)
+        .description("Checks sent again")
+        .tags(route)
+        .register(registry);
+    FunctionCounter.builder("checkgate.hedges", group.hedging(), Hedging::sent)
+        .description("Second calls sent beside an overdue one")
+        .tags(route)
+        .register(registry);
+    FunctionCounter.builder("checkgate.hedge.wins", group.hedging(), Hedging::won)
+        .description("Hedges that answered first")
+        .tags(route)
+        .register(registry);
+    add(registry, "up", "1 while the breaker is closed", member -> member.isUp() ? 1 : 0);
+    add(registry, "in.flight", "Calls under way", Member::outstanding);
+    add(registry, "latency.seconds", "A moving average", member -> member.latencyNanos() / 1e9);
+    membersChanged();
+  }
+
+  private void add(
+      MeterRegistry registry, String name, String description, ToDoubleFunction<Member> value) {
+    var gauge =
+        MultiGauge.builder("checkgate.validator." + name)
+            .description(description)
+            .tags(route)
+            .register(registry);
+    perMember.add(new ForEachMember(gauge, value));
+  }
+
+  /** Adds the series of new validators, and removes those of the ones that have gone. */
+  public synchronized void membersChanged() {
+    for (ForEachMember each : perMember) {
+      each.gauge()
+          .register(
+              group.members().stream()
+                  .<MultiGauge.Row<?>>map(
+                      member -> MultiGauge.Row.of(tags(member), member, each.value()))
+                  .toList(),
+              true);
+    }
+  }
+
+  private static Tags tags(Member member) {
+    return Tags.of("validator", member.name(), "address", member.address());
+  }
+}

@@ -1,4 +1,0 @@
-package dev.checkgate.limit;
-
-/** A limit that learns nothing. */
-public record FixedLimit(@Override int limit) implements Limit {}
