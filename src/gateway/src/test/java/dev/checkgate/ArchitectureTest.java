@@ -39,8 +39,11 @@ class ArchitectureTest {
     "telemetry, check io protocol blocking group quota route server",
     "status, check group server telemetry",
     "tools, check io tls protocol",
-    "config, check io dns tls quota protocol blocking transport group route server telemetry status tools.load.wire",
-    "cli, config server telemetry tools",
+    "settings, check io tls quota protocol blocking transport group route server telemetry",
+    "wiring, check io dns tls quota protocol blocking transport group route server telemetry status settings",
+    "warmup, check io tls protocol transport server telemetry settings wiring tools",
+    "lifecycle, check io tls route server telemetry settings wiring warmup",
+    "cli, server telemetry settings wiring warmup lifecycle tools",
   })
   void packagesPointOneWay(String from, String allowed) {
     String[] packages =

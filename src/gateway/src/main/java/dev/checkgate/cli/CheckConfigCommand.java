@@ -1,6 +1,6 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.ConfigCheck;
+import dev.checkgate.wiring.ConfigCheck;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,8 +1,8 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.CheckgateApplication;
-import dev.checkgate.config.InstanceVariables;
-import dev.checkgate.config.StartupException;
+import dev.checkgate.lifecycle.CheckgateApplication;
+import dev.checkgate.settings.InstanceVariables;
+import dev.checkgate.settings.StartupException;
 import dev.checkgate.tools.simulator.Behaviour;
 import dev.checkgate.tools.simulator.Simulator;
 import dev.checkgate.tools.simulator.SimulatorWarmUp;

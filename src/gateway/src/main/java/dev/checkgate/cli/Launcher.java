@@ -1,13 +1,13 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.Logs;
-import dev.checkgate.config.Settings;
-import dev.checkgate.config.SettingsFailureAnalyzer;
-import dev.checkgate.config.StartupException;
-import dev.checkgate.config.WarmUp;
+import dev.checkgate.lifecycle.Logs;
 import dev.checkgate.server.Readiness;
 import dev.checkgate.server.TrafficServer;
+import dev.checkgate.settings.Settings;
+import dev.checkgate.settings.SettingsFailureAnalyzer;
+import dev.checkgate.settings.StartupException;
 import dev.checkgate.telemetry.ManagementServer;
+import dev.checkgate.warmup.WarmUp;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.List;

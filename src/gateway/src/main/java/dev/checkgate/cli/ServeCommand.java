@@ -1,7 +1,7 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.CheckgateApplication;
-import dev.checkgate.config.Reloader;
+import dev.checkgate.lifecycle.CheckgateApplication;
+import dev.checkgate.lifecycle.Reloader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,7 +1,7 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.InstanceVariables;
-import dev.checkgate.config.StartupException;
+import dev.checkgate.settings.InstanceVariables;
+import dev.checkgate.settings.StartupException;
 import dev.checkgate.tools.simulator.Simulator;
 import dev.checkgate.tools.simulator.SimulatorWarmUp;
 import java.time.Duration;

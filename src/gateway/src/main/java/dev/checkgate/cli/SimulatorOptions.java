@@ -1,6 +1,6 @@
 package dev.checkgate.cli;
 
-import dev.checkgate.config.StartupException;
+import dev.checkgate.settings.StartupException;
 import dev.checkgate.tools.simulator.Behaviour;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;

@@ -3,7 +3,7 @@ package dev.checkgate.transport;
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Outcome;
 import java.net.URI;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -97,7 +97,7 @@ record Connector(WebClientTransport validator, ConnectionPool pool) implements C
 
     @Override
     public Map<String, Object> getAttributes() {
-      return Collections.emptyMap();
+      return new HashMap<>();
     }
 
     @Override

@@ -3,8 +3,8 @@ package dev.checkgate.quota;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.checkgate.config.Settings;
-import dev.checkgate.config.StartupException;
+import dev.checkgate.settings.Settings;
+import dev.checkgate.settings.StartupException;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.TestSettings;
 import java.util.List;

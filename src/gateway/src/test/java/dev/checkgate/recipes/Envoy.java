@@ -2,7 +2,7 @@ package dev.checkgate.recipes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.checkgate.config.RouteProperties;
+import dev.checkgate.settings.RouteProperties;
 import java.time.Duration;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;

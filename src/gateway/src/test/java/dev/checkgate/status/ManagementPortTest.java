@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.check.CheckListener;
-import dev.checkgate.config.GatewayConfiguration;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
+import dev.checkgate.wiring.GatewayConfiguration;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;

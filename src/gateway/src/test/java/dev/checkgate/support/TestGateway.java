@@ -3,13 +3,13 @@ package dev.checkgate.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.config.GatewayConfiguration;
-import dev.checkgate.config.LifecycleConfiguration;
-import dev.checkgate.config.Reloader;
-import dev.checkgate.config.WarmUp;
 import dev.checkgate.io.EventLoops;
+import dev.checkgate.lifecycle.LifecycleConfiguration;
+import dev.checkgate.lifecycle.Reloader;
 import dev.checkgate.server.TrafficServer;
 import dev.checkgate.telemetry.ManagementServer;
+import dev.checkgate.warmup.WarmUp;
+import dev.checkgate.wiring.GatewayConfiguration;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,10 +1,10 @@
 package dev.checkgate.support;
 
-import dev.checkgate.config.GatewayConfiguration;
-import dev.checkgate.config.Settings;
-import dev.checkgate.config.SettingsFailureAnalyzer;
-import dev.checkgate.config.StartupException;
 import dev.checkgate.io.EventLoops;
+import dev.checkgate.settings.Settings;
+import dev.checkgate.settings.SettingsFailureAnalyzer;
+import dev.checkgate.settings.StartupException;
+import dev.checkgate.wiring.GatewayConfiguration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;

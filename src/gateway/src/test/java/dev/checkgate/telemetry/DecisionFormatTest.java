@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.checkgate.config.StartupException;
+import dev.checkgate.settings.StartupException;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.support.Wire;

@@ -13,7 +13,6 @@ import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
-import reactor.core.publisher.Mono;
 
 /**
  * One check's way to a permit. It is a subscription of its own, because a sink would drop a permit
@@ -26,6 +25,7 @@ final class Acquisition implements Subscription {
   final Standing standing;
   final long maxWaitNanos;
 
+  private final RateLimit rateLimit;
   private final Permits permits;
   private final CoreSubscriber<? super Permit> subscriber;
   private final AtomicBoolean requested = new AtomicBoolean();
@@ -37,32 +37,26 @@ final class Acquisition implements Subscription {
   /** Its place while it waits. The wait queue's lock guards it. */
   FairQueue<Acquisition>.@Nullable Lane lane;
 
-  static Mono<Permit> of(Permits permits, Deadline deadline, Standing standing, long maxWaitNanos) {
-    return new Mono<>() {
-      @Override
-      public void subscribe(CoreSubscriber<? super Permit> subscriber) {
-        subscriber.onSubscribe(
-            new Acquisition(permits, deadline, standing, maxWaitNanos, subscriber));
-      }
-    };
-  }
-
-  private Acquisition(
-      Permits permits,
+  Acquisition(
+      Guard guard,
       Deadline deadline,
       Standing standing,
-      long maxWaitNanos,
       CoreSubscriber<? super Permit> subscriber) {
-    this.permits = permits;
+    this.rateLimit = guard.rateLimit();
+    this.permits = guard.permits();
     this.deadline = deadline;
     this.standing = standing;
-    this.maxWaitNanos = maxWaitNanos;
+    this.maxWaitNanos = guard.maxWait().toNanos();
     this.subscriber = subscriber;
   }
 
   @Override
   public void request(long count) {
     if (cancelled || requested.getAndSet(true)) {
+      return;
+    }
+    if (!rateLimit.admits(standing)) {
+      refuse(Cause.RATE_LIMIT);
       return;
     }
     // Such a check would give up its permit early, and leave the validator its work all the same.

@@ -4,6 +4,7 @@ import dev.checkgate.core.Deadline;
 import dev.checkgate.core.RefusedException;
 import dev.checkgate.core.Standing;
 import java.time.Duration;
+import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 
 /**
@@ -30,10 +31,15 @@ public record Guard(RateLimit rateLimit, Permits permits, Duration maxWait) {
 
   /**
    * Emits a permit, at once or later on the deadline's scheduler, or fails with a {@link
-   * RefusedException}. Whoever is given a permit must end it, even if it crossed a cancel.
+   * RefusedException}. Whoever is given a permit must end it, even if it crossed a cancel. So take
+   * it straight into {@code usingWhen} or {@code flatMap}.
    */
   public Mono<Permit> acquire(Deadline deadline, Standing standing) {
-    return rateLimit.admit(
-        standing, Acquisition.of(permits, deadline, standing, maxWait.toNanos()));
+    return new Mono<>() {
+      @Override
+      public void subscribe(CoreSubscriber<? super Permit> subscriber) {
+        subscriber.onSubscribe(new Acquisition(Guard.this, deadline, standing, subscriber));
+      }
+    };
   }
 }

@@ -1,10 +1,8 @@
 package dev.checkgate.core.guard;
 
-import dev.checkgate.core.Cause;
-import dev.checkgate.core.RefusedException;
 import dev.checkgate.core.Standing;
-import io.github.resilience4j.ratelimiter.RequestNotPermitted;
 import io.github.resilience4j.reactor.ratelimiter.operator.RateLimiterOperator;
+import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Mono;
 
 /**
@@ -13,34 +11,45 @@ import reactor.core.publisher.Mono;
  * of its rate.
  */
 public final class RateLimit {
-  private static final Mono<Permit> REFUSED =
-      Mono.error(() -> new RefusedException(Cause.RATE_LIMIT));
 
   private final TokenBucket bucket;
   private final Precedence precedence;
-  private final RateLimiterOperator<Permit> operator;
+
+  /** Completes if there is a token, and fails if not. Either is at once. */
+  private final Mono<Void> token;
 
   public RateLimit(TokenBucket bucket, Precedence precedence) {
     this.bucket = bucket;
     this.precedence = precedence;
-    this.operator = RateLimiterOperator.of(new BucketLimiter(bucket));
+    this.token = Mono.<Void>empty().transform(RateLimiterOperator.of(new BucketLimiter(bucket)));
   }
 
   public Precedence precedence() {
     return precedence;
   }
 
-  Mono<Permit> admit(Standing standing, Mono<Permit> next) {
+  boolean admits(Standing standing) {
     if (!precedence.ranks()) {
-      return limited(next);
+      return tookToken();
     }
-    Mono<Permit> counted = next.doFirst(() -> precedence.admitted(standing));
-    return Mono.defer(
-        () -> bucket.hasMoreThan(precedence.behind(standing)) ? limited(counted) : REFUSED);
+    boolean admitted = bucket.hasMoreThan(precedence.behind(standing)) && tookToken();
+    if (admitted) {
+      precedence.admitted(standing);
+    }
+    return admitted;
   }
 
-  private Mono<Permit> limited(Mono<Permit> next) {
-    return next.transform(operator)
-        .onErrorResume(error -> error instanceof RequestNotPermitted ? REFUSED : Mono.error(error));
+  /** The permit must not come through the operator, which would drop one that crosses a cancel. */
+  private boolean tookToken() {
+    return !token.subscribeWith(new Verdict()).refused;
+  }
+
+  private static final class Verdict extends BaseSubscriber<Void> {
+    boolean refused;
+
+    @Override
+    protected void hookOnError(Throwable noToken) {
+      refused = true;
+    }
   }
 }

@@ -38,7 +38,8 @@ public final class Serializer {
 
   /** For an update that must follow one that was offered and taken. */
   void execute(Runnable update) {
-    if (unfinished.compareAndSet(0, 1)) {
+    // The queue may hold this thread's last update, if another's was run in its place.
+    if (queue.isEmpty() && unfinished.compareAndSet(0, 1)) {
       run(update);
       if (unfinished.decrementAndGet() > 0) {
         drain();

@@ -90,7 +90,10 @@ class SeveralThreadsTest {
           }
         });
     await()
-        .until(() -> over.get() == THREADS * 1500 && permits.inFlight() + permits.waiting() == 0);
+        .untilAsserted(
+            () ->
+                assertThat(List.of(over.get(), permits.inFlight(), permits.waiting()))
+                    .containsExactly(THREADS * 1500, 0, 0));
 
     await().until(limit.open::isEmpty);
     assertThat(limit.ended).isGreaterThan(100);

@@ -2,7 +2,7 @@ package dev.checkgate.tools.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.checkgate.config.RouteProperties;
+import dev.checkgate.settings.RouteProperties;
 import dev.checkgate.support.TestSettings;
 import dev.checkgate.tools.load.CapacitySearch.Finding;
 import dev.checkgate.tools.load.VirtualRuns.Workers;
