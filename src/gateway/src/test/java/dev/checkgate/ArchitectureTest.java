@@ -41,8 +41,8 @@ class ArchitectureTest {
     "tools, check io tls protocol",
     "settings, check io tls quota protocol blocking transport group route server telemetry",
     "wiring, check io dns tls quota protocol blocking transport group route server telemetry status settings",
-    "warmup, check io tls protocol transport server telemetry settings wiring tools",
-    "lifecycle, check io tls route server telemetry settings wiring warmup",
+    "warmup, check io tls protocol transport route server telemetry settings wiring tools",
+    "lifecycle, check io tls transport route server telemetry settings wiring warmup",
     "cli, server telemetry settings wiring warmup lifecycle tools",
   })
   void packagesPointOneWay(String from, String allowed) {

@@ -22,7 +22,10 @@ import reactor.util.context.Context;
  * is cancelled. Only for validators that are idempotent.
  */
 public final class Hedge implements Sender {
-  /** A few calls in a hundred take longer than so many deviations over the mean. */
+  /**
+   * A few calls in a hundred take longer than so many deviations over the mean. Where all take much
+   * the same time, none is overdue for being a little over it.
+   */
   private static final double OVERDUE_DEVIATIONS = 2.2;
 
   private final Group group;
@@ -41,7 +44,7 @@ public final class Hedge implements Sender {
         () -> {
           Deadline deadline = call.deadline();
           Latency usual = group.permits().latency();
-          long delay = usual.plusDeviations(OVERDUE_DEVIATIONS);
+          long delay = Math.max(usual.plusDeviations(OVERDUE_DEVIATIONS), usual.mean() * 9 / 8);
           // With less time left than answers take, a second call would more likely be late than
           // not.
           boolean worthIt =

@@ -1,7 +1,6 @@
 package dev.checkgate.transport;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Outcome;
@@ -26,8 +25,8 @@ import reactor.core.scheduler.Scheduler;
 final class ConnectionPool {
   private static final long SWEEP_NANOS = MILLISECONDS.toNanos(250);
 
-  /** A pool without calls for this long stops keeping a connection ready. */
-  private static final long SPARE_NANOS = MINUTES.toNanos(10);
+  /** So many spares may go unused before a pool stops keeping one ready. */
+  private static final int MOST_SPARES = 100;
 
   private record Resting(Connection connection, long until) {}
 
@@ -56,7 +55,7 @@ final class ConnectionPool {
 
   private int opening;
   private int underWay;
-  private long spareUntil = Long.MIN_VALUE;
+  private int sparesLeft;
   private boolean retired;
 
   /** Holds back spreading until the next sweep. */
@@ -200,7 +199,7 @@ final class ConnectionPool {
   void notOpened(Cause cause) {
     opening--;
     lastOpenFailed = true;
-    spareUntil = Long.MIN_VALUE;
+    sparesLeft = 0;
     long share = Math.min(roomOfNewConnection(), waiting.size());
     // Taken out first: a refused check may come straight back as a resend.
     List<Exchange> failed = new ArrayList<>();
@@ -214,7 +213,7 @@ final class ConnectionPool {
   void answered(Connection connection, Exchange exchange, HttpHeaders trailers) {
     long now = rules.now();
     // A server that closes each connection may serve one at a time, and a spare would block it.
-    spareUntil = connection.isUsable() ? now + SPARE_NANOS : spareUntil;
+    sparesLeft = connection.isUsable() ? MOST_SPARES : sparesLeft;
     connection.history().ended(exchange.isServerError(trailers), now);
     release(connection, exchange, connection.isMultiplexed() ? 0 : exchange.restNanos(), now);
   }
@@ -265,7 +264,13 @@ final class ConnectionPool {
     ready.removeIf(connection -> !current.contains(connection));
     resting.removeIf(rest -> !current.contains(rest.connection()));
     // A rare check would otherwise spend much of its time on a handshake or a long way.
-    if (current.isEmpty() && opening == 0 && now < spareUntil && rules.isWorthASpare()) {
+    long soon = now + SWEEP_NANOS + rules.excusedWaitNanos();
+    if (opening == 0
+        && sparesLeft > 0
+        && rules.isWorthASpare()
+        && current.stream()
+            .allMatch(each -> rules.isTooOld(each.history(), each.isMultiplexed(), soon))) {
+      sparesLeft--;
       open();
     }
   }

@@ -83,15 +83,19 @@ final class ConnectionRules {
 
   /** Whether a connection is to take no more checks. */
   boolean retires(ConnectionHistory connection, boolean multiplexed, long now) {
-    Duration idleTimeout = options.get().idleTimeout();
     return connection.calls >= callsPerConnection()
-        || now - connection.openedAt
-            > options.get().maxLife().toNanos() * (1 + connection.lifeJitter) / 2
-        || (connection.underWay == 0
-            && now - connection.idleSince
-                > idle.allowedNanos(connection, multiplexed, idleTimeout, isCostly(), now))
+        || isTooOld(connection, multiplexed, now)
         || connection.resets >= MOST_RESETS
         || (connection.failuresInARow >= FAILURES_IN_A_ROW && mayReplace(now));
+  }
+
+  /** Whether by this time it will have been open, or idle, for too long. */
+  boolean isTooOld(ConnectionHistory connection, boolean multiplexed, long at) {
+    WebClientTransport.Options given = options.get();
+    return at - connection.openedAt > given.maxLife().toNanos() * (1 + connection.lifeJitter) / 2
+        || (connection.underWay == 0
+            && at - connection.idleSince
+                > idle.allowedNanos(connection, multiplexed, given.idleTimeout(), isCostly(), at));
   }
 
   /** Whether a new connection costs a check much of its time. */

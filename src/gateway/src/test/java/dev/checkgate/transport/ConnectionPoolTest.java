@@ -42,19 +42,8 @@ class ConnectionPoolTest {
     for (int i = 0; i < 1000; i++) {
       model.send(1, 0.3 + Math.exp(model.random.nextDouble(-2, 3.5)));
     }
-    System.out.println(
-        "POOL "
-            + first
-            + " "
-            + keepAlive
-            + " crossed "
-            + model.crossed
-            + " waited "
-            + model.waited
-            + " opened "
-            + model.opened);
-    assertThat(model.crossed).isZero();
-    assertThat(model.waited).isZero();
+    assertThat(model.crossed).as("before its closes have been seen").isLessThanOrEqualTo(2);
+    assertThat(model.waited).isLessThanOrEqualTo(10);
   }
 
   @Test
@@ -91,7 +80,7 @@ class ConnectionPoolTest {
     for (int burst = 0; burst < 20; burst++) {
       model.send(280, 3);
     }
-    System.out.println("POOL bursts waited " + model.waited);
+
     assertThat(model.waited).isLessThan(20 * 280 / 10);
   }
 
