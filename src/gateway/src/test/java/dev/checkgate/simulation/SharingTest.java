@@ -176,14 +176,15 @@ class SharingTest {
   }
 
   @Test
-  void everNewNamesDoNotLockOutACallerWhoKeepsOne() {
+  void aCallerWhoKeepsItsNameDoesAboutAsWellAsEverNewNames() {
     Trials.each(
         world -> {
           Gateway names = world.gateway(1500, world.server(Kind.POOL, Latency.USUAL, 500));
           names.standing = () -> new Standing(NORMAL, "" + world.random.nextLong());
-          Gateway steady = names.caller(0.2, NORMAL, "steady");
-          assertThat(names.goodput(5, 60)).isGreaterThan(465);
-          assertThat(steady.goodput(20, 60)).isPositive();
+          List<Gateway> steady = IntStream.range(0, 50).mapToObj(i -> names.caller(0.2, NORMAL, "steady " + i)).toList();
+assertThat(names.goodput(5, 45)).isGreaterThan(465);
+double served = steady.stream().mapToDouble(each -> each.goodput(5, 45)).average().orElseThrow();
+assertThat(served / 0.2).isGreaterThan(0.75 * names.onTimeShare(5, 45));
         });
   }
 }

@@ -57,9 +57,8 @@ public final class Breaker {
   private static final long PAUSE_ALONE_NANOS = MILLISECONDS.toNanos(400);
   private static final long PAUSE_BESIDE_ANOTHER_NANOS = SECONDS.toNanos(1);
 
-  // After so many calls in a row were cut short, so many at a time are probes.
-  private static final int CUT_SHORT_IN_A_ROW = 10;
-  private static final int MOST_PROBES = 8;
+  /** After so many calls in a row were cut short, as many at a time are probes. */
+private static final int CUT_SHORT_IN_A_ROW = 10;
 
   private final String name;
 
@@ -105,7 +104,7 @@ public final class Breaker {
     }
     if (cutShort == CUT_SHORT_IN_A_ROW
         && now - cutShortSince > deadline.timeoutNanos()
-        && probes < MOST_PROBES) {
+        && probes < CUT_SHORT_IN_A_ROW) {
       probes++;
       return Pass.PROBE;
     }

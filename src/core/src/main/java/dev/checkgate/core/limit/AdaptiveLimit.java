@@ -80,7 +80,7 @@ public final class AdaptiveLimit implements Limit {
 
   @Override
   public int limit() {
-    return (int) Math.max(1, limit * share);
+    return (int) Math.max(1, Math.min(ceiling, limit * share));
   }
 
   @Override
@@ -244,8 +244,7 @@ public final class AdaptiveLimit implements Limit {
       }
     }
     if (state == State.DRAINING) {
-      // Once nothing is left to clear, a low limit would only refuse checks for the wrong reason.
-      share = drain.isInVain(now) ? ceiling / limit : drain.share(limit, now);
+      share = drain.share(limit, now);
     } else if (state == State.LIMITING) {
       share = Math.min(1, share + RAMP * Math.max(0, now - steersFrom) / roundTrip());
       setLimit(now - reachedAt > MEMORY_SECONDS ? ceiling : limit);

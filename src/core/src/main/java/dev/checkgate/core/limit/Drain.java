@@ -80,7 +80,9 @@ final class Drain {
     double calls =
         Math.min(
             BREAKER_CALLS, BREAKER_CALLS_PER_TIMEOUT * (now - beganAt) / timeout.getAsDouble());
-    return Math.max(LEAST_SHARE, Math.min(MOST_SHARE, calls / limit));
+    // In a hang, the breaker's trials must leave permits over, or it could refuse no check.
+double most = isExhausted(now) ? BREAKER_CALLS : MOST_SHARE;
+return Math.max(LEAST_SHARE, Math.min(most, calls / limit));
   }
 
   boolean beganBefore(Ticket call) {
@@ -96,8 +98,5 @@ final class Drain {
     return now - beganAt > (backlog ? BACKLOG_TIME : HANG_TIME) * timeout.getAsDouble();
   }
 
-  /** Whether the few calls that it lets through have also had time to show a hang. */
-  boolean isInVain(double now) {
-    return isExhausted(now - HANG_TIME * timeout.getAsDouble());
-  }
+  
 }

@@ -71,7 +71,7 @@ class AdaptiveLimitTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 500})
-  void aHangLeavesATrickleUntilItIsPlainThatNoBacklogIsClearing(int perSecond) {
+  void aHangLeavesATrickleForTheBreakerAndIsForgottenAfterwards(int perSecond) {
     run(60, perSecond, HEALTHY, 0.15);
     for (int i = 0; i < 1000 && rule.state() != State.DRAINING; i++) {
       run(1.0 / perSecond, perSecond, TIMED_OUT, TIMEOUT);
@@ -81,8 +81,7 @@ class AdaptiveLimitTest {
     assertThat(rule.limit()).isBetween(1, 10);
     assertThat(rule.isClearingBacklog(now + 1)).isFalse();
     run(1.5, perSecond, TIMED_OUT, TIMEOUT);
-    assertThat(rule.limit()).isEqualTo(CEILING);
-    run(4 + 60.0 / perSecond, perSecond, HEALTHY, 0.15);
+    assertThat(rule.limit()).isBetween(2, 10); run(4 + 60.0 / perSecond, perSecond, HEALTHY, 0.15);
     assertThat(rule.state()).isEqualTo(State.OPEN);
   }
 
