@@ -265,7 +265,6 @@ public final class AdaptiveLimit implements Limit {
     if (state == State.DRAINING) {
       drain.end(now);
       share = Math.min(1, share);
-      reachedAt = now;
       probeAt = now;
     }
     state = state == State.OPEN ? State.OPEN : State.LIMITING;
