@@ -12,11 +12,4 @@ public interface CheckListener {
    * @param outcome null if the caller left after the upload and before there was one
    */
   void ended(Call call, @Nullable Outcome outcome);
-
-  default CheckListener and(CheckListener other) {
-    return (call, outcome) -> {
-      ended(call, outcome);
-      other.ended(call, outcome);
-    };
-  }
 }

@@ -2,6 +2,7 @@ package dev.checkgate.status;
 
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Cause.Party;
+import dev.checkgate.telemetry.Result;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;

@@ -1,11 +1,11 @@
 package dev.checkgate.status;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.checkgate.telemetry.Result;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +27,7 @@ record Point(
     int limit,
     int waiting) {
 
-  static Point of(Tick tick, WatchedRoute route, Tally.Taken taken) {
+  static Point of(Tick tick, WatchedRoute route, Intervals.Taken taken) {
     Counts<Result> results = taken.results();
     return new Point(
         tick.uptime(),
@@ -46,11 +46,7 @@ record Point(
   /** Refusals a second, by reason. A map would take up to five times the memory. */
   static final class Refusals {
     private static final List<String> REASONS =
-        IntStream.range(0, Result.COUNT)
-            .mapToObj(index -> Result.at(index).reason())
-            .filter(Objects::nonNull)
-            .distinct()
-            .toList();
+        Result.ALL.stream().map(Result::reason).filter(Objects::nonNull).distinct().toList();
 
     private final float[] rates = new float[REASONS.size()];
 

@@ -5,6 +5,8 @@ import dev.checkgate.core.Priority;
 import dev.checkgate.core.guard.Permits;
 import dev.checkgate.group.Member;
 import dev.checkgate.server.Readiness;
+import dev.checkgate.telemetry.Result;
+import dev.checkgate.telemetry.Tally;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -14,23 +16,26 @@ import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one route from sample to sample. It lasts as long as the route's name. */
+/** Follows one route from sample to sample. It lasts as long as the route's tally. */
 final class RouteWatch {
   final Tally tally;
   final History history = new History();
 
+  private final Intervals intervals;
   private final Window<Result> window = Window.ofAtMost(100, 30);
   private final Incidents incidents = new Incidents();
   private Map<Member, ValidatorWatch> watches = Map.of();
 
   private @Nullable Permits permits;
 
-  RouteWatch(LongSupplier nanoClock) {
-    tally = new Tally(nanoClock);
+  RouteWatch(Tally tally, LongSupplier nanoClock) {
+    this.tally = tally;
+    this.intervals = new Intervals(tally, nanoClock);
   }
 
-  Report.Detail sample(WatchedRoute route, Tick tick, Readiness.Phase phase) {
-    Tally.Taken taken = tally.take(tick.seconds());
+  Report.Detail sample(
+      WatchedRoute route, Tick tick, Readiness.Phase phase, Map<Result, Long> strays) {
+    Intervals.Taken taken = intervals.take(tick.seconds(), strays);
     Point point = Point.of(tick, route, taken);
     history.add(point);
     window.add(taken.results());
@@ -54,7 +59,7 @@ final class RouteWatch {
         route.group().permits().ceiling(),
         validators,
         route.hasPriorities() ? priorities(checks) : Map.of(),
-        tally.heaviestCallers(),
+        intervals.heaviestCallers(),
         incidents.list());
   }
 

@@ -3,7 +3,8 @@ package dev.checkgate.status;
 import static java.util.Comparator.comparingInt;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.util.HashMap;
+import dev.checkgate.telemetry.Result;
+import dev.checkgate.telemetry.Tally;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Status {
   private record Sampled(RouteWatch watch, Report.Summary summary, Report.Detail detail) {}
 
-  private final Tallies tallies;
+  private final Tally.Reader unrouted;
   private final LongSupplier clock;
   private final long beganAt;
 
@@ -23,10 +24,9 @@ public final class Status {
   private String worst = "";
   private Report.@Nullable Gateway gateway;
   private long cpuNanos;
-  private long unrouted;
 
-  public Status(Tallies tallies, LongSupplier nanoClock) {
-    this.tallies = tallies;
+  public Status(Tally unrouted, LongSupplier nanoClock) {
+    this.unrouted = unrouted.reader();
     this.clock = nanoClock;
     this.beganAt = nanoClock.getAsLong();
   }
@@ -36,21 +36,24 @@ public final class Status {
     double uptime = NANOSECONDS.toMillis(clock.getAsLong() - beganAt) / 1e3;
     var tick = new Tick(uptime, gateway == null ? 0 : uptime - gateway.uptime());
     Map<String, Sampled> next = new LinkedHashMap<>();
-    Map<String, Tally> followed = new HashMap<>();
+    var strays = new Counts<>(tick.seconds(), unrouted.take());
+    // With one route, a request for any other path was meant for it.
+    Map<Result, Long> adopted = current.size() == 1 ? strays.each() : Map.of();
     for (WatchedRoute route : current) {
       Sampled before = routes.get(route.name());
-      RouteWatch watch = before != null ? before.watch() : new RouteWatch(clock);
-      Report.Detail detail = watch.sample(route, tick, instance.phase());
+      RouteWatch watch =
+          before != null && before.watch().tally.equals(route.tally())
+              ? before.watch()
+              : new RouteWatch(route.tally(), clock);
+      Report.Detail detail = watch.sample(route, tick, instance.phase(), adopted);
       var summary =
           new Report.Summary(
               route.name(), route.serves(), detail.verdict().kind(), detail.checks());
       next.put(route.name(), new Sampled(watch, summary, detail));
-      followed.put(route.name(), watch.tally);
     }
     routes = next;
-    tallies.follow(followed);
     worst = worst();
-    sampleGateway(instance, tick);
+    sampleGateway(instance, tick, strays.total());
   }
 
   /**
@@ -66,9 +69,8 @@ public final class Status {
         shown == null ? null : shown.watch().history.after(cursor));
   }
 
-  private void sampleGateway(Instance instance, Tick tick) {
+  private void sampleGateway(Instance instance, Tick tick, long strays) {
     double perSecond = tick.seconds() == 0 ? 0 : 1 / tick.seconds();
-    long unroutedNow = tallies.unrouted();
     gateway =
         new Report.Gateway(
             instance.name(),
@@ -78,9 +80,8 @@ public final class Status {
             Math.min(1, (instance.cpuNanos() - cpuNanos) / 1e9 * perSecond),
             instance.bodyMemory(),
             instance.connections(),
-            Math.round((unroutedNow - unrouted) * perSecond));
+            Math.round(strays * perSecond));
     cpuNanos = instance.cpuNanos();
-    unrouted = unroutedNow;
   }
 
   /** A tie keeps the same route, so that the page stays still. */

@@ -1,6 +1,7 @@
 package dev.checkgate.status;
 
 import dev.checkgate.group.Group;
+import dev.checkgate.telemetry.Tally;
 import java.time.Duration;
 
 /**
@@ -9,4 +10,4 @@ import java.time.Duration;
  * @param serves its methods and path
  */
 public record WatchedRoute(
-    String name, String serves, Duration sla, boolean hasPriorities, Group group) {}
+    String name, String serves, Duration sla, boolean hasPriorities, Group group, Tally tally) {}

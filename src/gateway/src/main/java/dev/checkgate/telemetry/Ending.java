@@ -1,6 +1,5 @@
 package dev.checkgate.telemetry;
 
-import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Health;
@@ -31,22 +30,15 @@ public enum Ending {
   }
 
   /** Null unless the gateway refused the check, whether or not the fallback stood in. */
-  public static @Nullable Cause causeOf(@Nullable Outcome outcome) {
+  static @Nullable Cause causeOf(@Nullable Outcome outcome) {
     if (outcome instanceof Outcome.Refused refusal) {
       return refusal.cause();
     }
     return outcome instanceof Outcome.Degraded fallback ? fallback.cause() : null;
   }
 
-  /** Whether the caller got a healthy answer of the validator's own within the SLA. */
-  public static boolean isOnTime(Call call, @Nullable Outcome outcome) {
-    return outcome != null
-        && outcome.health() == Health.HEALTHY
-        && call.deadline().elapsed() <= call.deadline().slaNanos();
-  }
-
   /** The reason that goes with a validator's own answer. */
-  public static String reasonFor(Health health) {
+  static String reasonFor(Health health) {
     return switch (health) {
       case HEALTHY -> NO_REASON;
       case OVERLOADED -> "validator-busy";

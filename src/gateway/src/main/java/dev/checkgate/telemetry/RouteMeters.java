@@ -17,15 +17,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the registry in step with the routes, and counts each check under its route. */
 public final class RouteMeters implements CheckListener {
-  private record Bound(RouteMetrics source, GroupMetrics group, CheckListener checks) {}
+  private record Bound(RouteMetrics source, GroupMetrics group, CheckMeters checks) {}
 
   private final MeterRegistry registry;
-  private final CheckListener withoutRoute;
+  private final Tally unrouted = new Tally();
   private volatile Map<String, Bound> byRoute = Map.of();
 
   public RouteMeters(MeterRegistry registry) {
     this.registry = registry;
-    this.withoutRoute = CheckMeters.withoutRoute(registry);
+    new TallyMetrics(registry, "", unrouted).bindAllAsNotFound();
+  }
+
+  /** The requests whose path has no route. */
+  public Tally unrouted() {
+    return unrouted;
   }
 
   /** From now on the registry has the meters of these routes, and of no other. */
@@ -57,7 +62,9 @@ public final class RouteMeters implements CheckListener {
     var group = new GroupMetrics(route.name(), source.group());
     group.bindTo(registry);
     source.bindTo(registry);
-    return new Bound(source, group, CheckMeters.of(route, registry));
+    var checks =
+        new CheckMeters(registry, route.name(), route.methods(), route.sla(), source.tally());
+    return new Bound(source, group, checks);
   }
 
   private void remove(String route, Predicate<Meter> which) {
@@ -85,7 +92,7 @@ public final class RouteMeters implements CheckListener {
     if (bound != null) {
       bound.checks().ended(call, outcome);
     } else if (call.route().isEmpty()) {
-      withoutRoute.ended(call, outcome);
+      unrouted.add(call, outcome, call.deadline().elapsed());
     }
   }
 }

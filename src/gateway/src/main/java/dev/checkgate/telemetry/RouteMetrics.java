@@ -11,13 +11,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a route serves, and the state of its quota and its blocking check.
+ * What a route serves, how its checks ended, and the state of its quota and its blocking check.
  *
  * @param quota null unless the rate limit is the fleet's
  * @param blocking null unless a blocking check is loaded
  */
 public record RouteMetrics(
-    Route route, Group group, @Nullable FleetQuota quota, @Nullable BlockingRunner blocking)
+    Route route,
+    Tally tally,
+    Group group,
+    @Nullable FleetQuota quota,
+    @Nullable BlockingRunner blocking)
     implements MeterBinder {
   /** All that the route's meters are made from. */
   List<@Nullable Object> inputs() {
@@ -26,6 +30,7 @@ public record RouteMetrics(
         route.methods(),
         route.sla(),
         route.classifier().hasPriorities(),
+        tally,
         group,
         quota,
         blocking);
@@ -33,6 +38,11 @@ public record RouteMetrics(
 
   @Override
   public void bindTo(MeterRegistry registry) {
+    var counters = new TallyMetrics(registry, route.name(), tally);
+    counters.bindOutcomes();
+    if (route.classifier().hasPriorities()) {
+      counters.bindPriorities();
+    }
     var gauges = new GaugeSet(registry, GaugeSet.tagsOf(route.name()));
     gauges.add(
         "route.info",

@@ -10,7 +10,6 @@ import dev.checkgate.status.Instance;
 import dev.checkgate.status.Sampler;
 import dev.checkgate.status.Status;
 import dev.checkgate.status.StatusPage;
-import dev.checkgate.status.Tallies;
 import dev.checkgate.status.WatchedRoute;
 import dev.checkgate.telemetry.ManagementRoutes;
 import dev.checkgate.telemetry.ManagementServer;
@@ -28,22 +27,17 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class ManagementConfiguration {
   @Bean
-  @Nullable Tallies tallies(Settings settings) {
-    return settings.ports().management() == null ? null : new Tallies();
-  }
-
-  @Bean
   @Nullable Sampler sampler(
-      @Nullable Tallies tallies,
+      RouteMeters meters,
       Settings settings,
       Routes routes,
       Readiness readiness,
       TrafficServer server,
       MemoryBudget memory) {
-    if (tallies == null) {
+    if (settings.ports().management() == null) {
       return null;
     }
-    var status = new Status(tallies, System::nanoTime);
+    var status = new Status(meters.unrouted(), System::nanoTime);
     return new Sampler(
         status,
         () ->
@@ -76,6 +70,7 @@ class ManagementConfiguration {
         route.methods() + " " + route.path(),
         route.sla(),
         route.classifier().hasPriorities(),
-        source.group());
+        source.group(),
+        source.tally());
   }
 }

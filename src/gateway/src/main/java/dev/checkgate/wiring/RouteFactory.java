@@ -27,6 +27,7 @@ import dev.checkgate.settings.RouteSettings;
 import dev.checkgate.settings.Settings;
 import dev.checkgate.telemetry.RouteMeters;
 import dev.checkgate.telemetry.RouteMetrics;
+import dev.checkgate.telemetry.Tally;
 import dev.checkgate.telemetry.Tracing;
 import dev.checkgate.transport.ValidatorUrl;
 import dev.checkgate.transport.WebClientTransport;
@@ -98,6 +99,7 @@ record RouteFactory(
     FleetQuota quota = quota(settings, classifier, parts);
     BlockingRunner blocking = blocking(settings, parts);
     Stages stages = stages(shared, settings, classifier, group, quota, blocking, parts);
+    Tally tally = parts.takeOverOrMake(Tally.class, List.of(settings.name()), Tally::new);
     return new Prepared(
         settings,
         urls,
@@ -109,7 +111,7 @@ record RouteFactory(
               urls.stream().map(Validator::discovery).toList(),
               () -> meters.membersChanged(settings.name()));
           return new RouteMetrics(
-              route(shared, settings, classifier, stages), group, quota, blocking);
+              route(shared, settings, classifier, stages), tally, group, quota, blocking);
         });
   }
 

@@ -7,6 +7,7 @@ import dev.checkgate.check.Outcome;
 import dev.checkgate.core.Cause;
 import dev.checkgate.group.Group;
 import dev.checkgate.support.Calls;
+import dev.checkgate.telemetry.Tally;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -76,8 +77,10 @@ class HistoryTest {
   @Test
   void aChangedRouteKeepsItsHistory() {
     gateway.idle(1);
+    Tally tally = gateway.routes.get("default").tally();
     gateway.routes.put(
-        "default", new WatchedRoute("default", "GET /", Duration.ofSeconds(1), false, group));
+        "default",
+        new WatchedRoute("default", "GET /", Duration.ofSeconds(1), false, group, tally));
     gateway.idle(1);
     assertThat(points()).extracting(Point::slaMs).containsExactly(300f, 300f, 1000f);
   }

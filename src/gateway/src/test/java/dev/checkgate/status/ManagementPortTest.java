@@ -7,6 +7,7 @@ import dev.checkgate.check.CheckListener;
 import dev.checkgate.io.EventLoops;
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.TestGateway;
+import dev.checkgate.telemetry.RouteMeters;
 import dev.checkgate.wiring.GatewayConfiguration;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -58,7 +59,7 @@ class ManagementPortTest {
   }
 
   @Test
-  void withThePortOffNothingIsCountedOrSampled() {
+  void withThePortOffNothingIsSampled() {
     var off =
         TestGateway.properties(
             "validator.urls=" + validator.url("http"), "--management.server.port=-1");
@@ -70,8 +71,8 @@ class ManagementPortTest {
                 new DefaultSslBundleRegistry())) {
       context.refresh();
       assertThat(context.getBeanProvider(CheckListener.class).stream())
-          .isNotEmpty()
-          .noneMatch(Tallies.class::isInstance);
+          .singleElement()
+          .isInstanceOf(RouteMeters.class);
       assertThat(context.getBeanProvider(Sampler.class).stream()).isEmpty();
     }
   }

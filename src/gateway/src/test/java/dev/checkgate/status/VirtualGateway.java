@@ -12,6 +12,7 @@ import dev.checkgate.server.Readiness.Phase;
 import dev.checkgate.status.Validator.State;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.VirtualCalls;
+import dev.checkgate.telemetry.Tally;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -25,12 +26,12 @@ import reactor.core.publisher.Mono;
 /** The status page's back end on virtual time, over routes whose checks the test brings about. */
 final class VirtualGateway {
   final VirtualCalls calls = new VirtualCalls();
-  final Tallies tallies = new Tallies();
+  private final Tally unrouted = new Tally();
   final Map<String, WatchedRoute> routes = new LinkedHashMap<>();
   Phase phase = Phase.READY;
   Instant wallClock = Instant.ofEpochSecond(1_000_000);
 
-  final Status status = new Status(tallies, () -> calls.clock.now(NANOSECONDS));
+  final Status status = new Status(unrouted, () -> calls.clock.now(NANOSECONDS));
   private int sent;
 
   /** Sets a route, whose limit has settled at so many checks in flight, and takes a sample. */
@@ -39,7 +40,8 @@ final class VirtualGateway {
     // The first reading is taken for the ceiling.
     Group group = Calls.group(() -> reads.getAndIncrement() == 0 ? 10_000 : limit);
     group.setMembers(List.of(validators));
-    routes.put(name, new WatchedRoute(name, "POST /" + name, Calls.SLA, true, group));
+    Tally tally = routes.containsKey(name) ? routes.get(name).tally() : new Tally();
+    routes.put(name, new WatchedRoute(name, "POST /" + name, Calls.SLA, true, group, tally));
     sample();
     return group;
   }
@@ -76,7 +78,10 @@ final class VirtualGateway {
   }
 
   void end(Call call, Outcome outcome) {
-    tallies.ended(call, outcome);
+    WatchedRoute route = routes.get(call.route());
+    if (route != null || call.route().isEmpty()) {
+      (route == null ? unrouted : route.tally()).add(call, outcome, call.deadline().elapsed());
+    }
   }
 
   /** A check of this route that began so long ago. */

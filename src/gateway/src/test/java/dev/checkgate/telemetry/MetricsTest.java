@@ -34,7 +34,19 @@ class MetricsTest {
   private final VirtualTimeScheduler clock = VirtualTimeScheduler.create();
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final CheckMeters meters = new CheckMeters(registry, "a", Methods.ANY, Calls.SLA);
+  private final Tally tally = new Tally();
+  private final CheckMeters meters = new CheckMeters(registry, "a", Methods.ANY, Calls.SLA, tally);
+
+  MetricsTest() {
+    new TallyMetrics(registry, "a", tally).bindOutcomes();
+  }
+
+  @Test
+  void everyResultHasACounterOfItsOwn() {
+    assertThat(Result.ALL)
+        .doesNotHaveDuplicates()
+        .allMatch(result -> Result.ALL.get(result.index()).equals(result));
+  }
 
   @Test
   void eachCheckIsCountedOnceByOutcomeAndReason() throws Exception {

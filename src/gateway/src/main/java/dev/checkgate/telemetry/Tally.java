@@ -1,0 +1,64 @@
+package dev.checkgate.telemetry;
+
+import dev.checkgate.check.Call;
+import dev.checkgate.check.Outcome;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts one route's checks by result. The counts only rise: the metrics are sums of them, and the
+ * status page reads their differences.
+ */
+public final class Tally {
+  /** Hears of each check that is counted, on its event loop. It must not block. */
+  @FunctionalInterface
+  public interface Observer {
+    void counted(Call call, Result result, long elapsedNanos);
+  }
+
+  private final AtomicLongArray counts = new AtomicLongArray(Result.ALL.size());
+  private volatile Observer observer = (call, result, elapsedNanos) -> {};
+
+  public void add(Call call, @Nullable Outcome outcome, long elapsedNanos) {
+    Result result = Result.of(call, outcome, elapsedNanos);
+    counts.incrementAndGet(result.index());
+    observer.counted(call, result, elapsedNanos);
+  }
+
+  public void setObserver(Observer observer) {
+    this.observer = observer;
+  }
+
+  long count(Result result) {
+    return counts.get(result.index());
+  }
+
+  /** A reader of the checks that end from now on. */
+  public Reader reader() {
+    var reader = new Reader();
+    reader.take();
+    return reader;
+  }
+
+  /** For one thread at a time. */
+  public final class Reader {
+    private final long[] seen = new long[counts.length()];
+
+    private Reader() {}
+
+    /** What was counted since the last call. A result that did not occur has no entry. */
+    public Map<Result, Long> take() {
+      Map<Result, Long> added = new HashMap<>();
+      for (int i = 0; i < seen.length; i++) {
+        long count = counts.get(i);
+        if (count > seen[i]) {
+          added.put(Result.ALL.get(i), count - seen[i]);
+          seen[i] = count;
+        }
+      }
+      return added;
+    }
+  }
+}
