@@ -84,8 +84,9 @@ class DecisionFormatTest {
         .containsExactly(
             "a answered validator-error - 500 called",
             "b refused timeout short-deadline 504 -",
-            "c degraded validator-broken broken-answer 202 called",
-            "d abandoned none - - called");
+            "c refused validator-broken broken-answer 502 called",
+            "d degraded overloaded ceiling 202 -",
+            "e abandoned none - - called");
   }
 
   @Test
@@ -93,7 +94,7 @@ class DecisionFormatTest {
     try (var gateway = gateway("decision-log.outcomes=degraded")) {
       endInEveryWay(gateway);
     }
-    assertThat(lines()).map(line -> line.get("request_id").asString()).containsExactly("c");
+    assertThat(lines()).map(line -> line.get("request_id").asString()).containsExactly("d");
   }
 
   @Test
@@ -142,8 +143,9 @@ class DecisionFormatTest {
     gateway.post("{}", "X-Request-Id", "c");
     validator.hold();
     try (var caller = Wire.to(gateway.port())) {
-      caller.send("POST /check HTTP/1.1\nHost: g\nX-Request-Id: d\n\n");
+      caller.send("POST /check HTTP/1.1\nHost: g\nX-Request-Id: e\n\n");
       validator.next();
+      gateway.post("{}", "X-Request-Id", "d");
     }
     await().until(() -> gateway.metric("checkgate_checks_total", "abandoned") == 1);
   }
@@ -154,6 +156,8 @@ class DecisionFormatTest {
         "decision-log.path=" + folder.resolve("log"),
         "fallback.body={}",
         "fallback.status=202",
+        "bulkhead.adaptive=false",
+        "bulkhead.max-concurrent=1",
         setting);
   }
 

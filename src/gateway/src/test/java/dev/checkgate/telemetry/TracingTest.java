@@ -129,8 +129,11 @@ class TracingTest {
       assertThat(attributes(check.getAttributesList()))
           .containsEntry("checkgate.route", "default")
           .containsEntry("checkgate.outcome", "answered")
-          .containsEntry("http.response.status_code", 403L)
-          .containsEntry("checkgate.queue_ms", 0.0);
+          .containsEntry("http.response.status_code", 403L);
+      double msToFirstAttempt =
+          (spans.get(0).getStartTimeUnixNano() - check.getStartTimeUnixNano()) / 1e6;
+      assertThat((Double) attributes(check.getAttributesList()).get("checkgate.queue_ms"))
+          .isBetween(0.0, msToFirstAttempt);
       assertThat(check.getStartTimeUnixNano())
           .isLessThanOrEqualTo(spans.get(0).getStartTimeUnixNano());
       await().until(() -> gateway.metric("checkgate_spans_exported_total") == 3);
