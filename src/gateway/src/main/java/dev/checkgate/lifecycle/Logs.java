@@ -19,7 +19,9 @@ import org.springframework.core.annotation.Order;
 
 /**
  * Spring Boot sets up logging from the usual {@code logging.*} keys. This then puts a queue in
- * front of every appender, so that a blocked output or disk costs log lines and never a check.
+ * front of every appender, so that a blocked output or disk costs log lines and never a check. Boot
+ * has no key for that, and a logback-spring.xml would leave out the appenders of an operator's own
+ * {@code logging.config}.
  */
 @Order(LoggingApplicationListener.DEFAULT_ORDER + 1)
 public final class Logs implements ApplicationListener<ApplicationEnvironmentPreparedEvent> {
@@ -27,8 +29,7 @@ public final class Logs implements ApplicationListener<ApplicationEnvironmentPre
 
   private static final Map<String, String> QUIET =
       Map.of(
-          // These warn once for each failed exchange or rude caller. Checkgate reports those
-          // itself.
+          // These warn of each failed exchange or rude caller, which Checkgate reports itself.
           "reactor.netty",
           "ERROR",
           "reactor.netty.transport.ServerTransport",

@@ -176,7 +176,8 @@ public record RouteProperties(
   /**
    * How callers are told apart, for fair shares.
    *
-   * @param header Header that names the caller. Without it, a client certificate's subject does.
+   * @param header Header that names the caller. Without it, a client certificate does: by its CN,
+   *     or without one by its URI or DNS alternative name.
    * @param reveal Whether logs and the status page show the name, and not a hash of it.
    */
   public record Caller(@DefaultValue("") String header, @DefaultValue("false") boolean reveal) {

@@ -11,10 +11,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 
-/** Finds the settings that are out of range or contradict each other. */
+/**
+ * Finds the settings that are out of range or contradict each other. Boot's way, Bean Validation,
+ * would add Hibernate Validator to every start for a dozen ranges. The other rules would still be
+ * code, and its messages would not say that a route inherited the value.
+ */
 final class SettingsRules {
   private static final Duration MILLISECOND = Duration.ofMillis(1);
   private static final Duration HOUR = Duration.ofHours(1);
@@ -89,7 +94,7 @@ final class SettingsRules {
       String first = pathKeys.putIfAbsent(List.of(path.segments(), path.isPrefix()), key("path"));
       require(first == null, "path", "(" + path + ") is the same as " + first);
     } catch (IllegalArgumentException malformed) {
-      require(false, "path", String.valueOf(malformed.getMessage()));
+      report("path", String.valueOf(malformed.getMessage()));
     }
     try {
       require(
@@ -98,7 +103,7 @@ final class SettingsRules {
           "must not have TRACE or TRACK, whose answers would show callers "
               + key("validator.headers"));
     } catch (IllegalArgumentException malformed) {
-      require(false, "methods", String.valueOf(malformed.getMessage()));
+      report("methods", String.valueOf(malformed.getMessage()));
     }
   }
 
@@ -117,7 +122,7 @@ final class SettingsRules {
         boolean isNew = names.add(ValidatorUrl.parse(urls.get(i)).name());
         require(isNew, "validator.urls", entry + "repeats an earlier one");
       } catch (IllegalArgumentException malformed) {
-        require(false, "validator.urls", entry + malformed.getMessage());
+        report("validator.urls", entry + malformed.getMessage());
       }
     }
   }
@@ -136,11 +141,7 @@ final class SettingsRules {
     Duration timeout = settings.validator().timeout();
     Duration maxWait = settings.bulkhead().maxWait();
     within("sla", sla, Deadline.MARGIN.plus(MILLISECOND));
-
-    Duration idle = settings.validator().idleTimeout();
-    if (idle != null) {
-      within("validator.idle-timeout", idle, Duration.ZERO);
-    }
+    within("validator.idle-timeout", settings.validator().idleTimeout(), Duration.ZERO);
     String theSla = key("sla") + " (" + text(sla) + ")";
     // Left unset, these two follow the SLA.
     if (timeout != null) {
@@ -162,14 +163,8 @@ final class SettingsRules {
   private void checkLimits(RouteProperties settings) {
     within("bulkhead.max-concurrent", settings.bulkhead().maxConcurrent(), 1, 1_000_000);
     within("rate-limit.per-second", settings.rateLimit().perSecond(), 1, Integer.MAX_VALUE);
-    Integer burst = settings.rateLimit().burst();
-    if (burst != null) {
-      within("rate-limit.burst", burst, 1, Integer.MAX_VALUE - 1);
-    }
-    Integer threads = settings.blocking().threads();
-    if (threads != null) {
-      within("blocking.threads", threads, 1, 1_000_000);
-    }
+    within("rate-limit.burst", settings.rateLimit().burst(), 1, Integer.MAX_VALUE - 1);
+    within("blocking.threads", settings.blocking().threads(), 1, 1_000_000);
     // Large bodies may use three quarters of the budget, and a check has a request and an answer.
     long largest = Math.min(1 << 30, CheckgateProperties.bodyBudgetBytes() * 3 / 8);
     long maxBody = settings.maxBody().toBytes();
@@ -185,7 +180,7 @@ final class SettingsRules {
       try {
         RedisUrl.parse(limit.redisUrl());
       } catch (IllegalArgumentException malformed) {
-        require(false, "rate-limit.redis-url", String.valueOf(malformed.getMessage()));
+        report("rate-limit.redis-url", String.valueOf(malformed.getMessage()));
       }
     }
     Integer instances = limit.instances();
@@ -221,28 +216,27 @@ final class SettingsRules {
     }
   }
 
-  private void within(String key, Duration value, Duration least) {
-    require(
-        value.compareTo(least) >= 0 && value.compareTo(HOUR) <= 0,
-        key,
-        "must be from " + text(least) + " to 1h, not " + text(value));
+  private void within(String key, @Nullable Duration value, Duration least) {
+    if (value != null && (value.compareTo(least) < 0 || value.compareTo(HOUR) > 0)) {
+      report(key, "must be from " + text(least) + " to 1h, not " + text(value));
+    }
   }
 
-  private void within(String key, int value, int least, int most) {
-    require(
-        value >= least && value <= most,
-        key,
-        "must be from " + least + " to " + most + ", not " + value);
+  private void within(String key, @Nullable Integer value, int least, int most) {
+    if (value != null && (value < least || value > most)) {
+      report(key, "must be from " + least + " to " + most + ", not " + value);
+    }
   }
 
   private void require(boolean holds, String key, String otherwise) {
     if (!holds) {
-      problems.add(
-          key(key)
-              + " "
-              + otherwise
-              + (inherited.contains(key) ? ". It is inherited from the top level." : "."));
+      report(key, otherwise);
     }
+  }
+
+  private void report(String key, String problem) {
+    String end = inherited.contains(key) ? ". It is inherited from the top level." : ".";
+    problems.add(key(key) + " " + problem + end);
   }
 
   private String key(String rest) {

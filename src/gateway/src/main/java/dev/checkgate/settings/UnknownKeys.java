@@ -18,7 +18,11 @@ import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
-/** Finds the keys and variables that look meant for the gateway and that nothing would read. */
+/**
+ * Finds the keys and variables that look meant for the gateway and that nothing would read. Boot's
+ * {@code ignoreUnknownFields = false} skips variables and system properties, misses a key that
+ * lacks the prefix, and suggests nothing.
+ */
 final class UnknownKeys {
   private static final String PREFIX = "checkgate";
 
