@@ -12,9 +12,10 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** One validator of a group, which is one address of one URL, and what its calls have shown. */
 public final class Member {
-  // The weight of one call in the share of successes. A failure weighs more, because the answers to earlier calls go on arriving after a validator has begun to fail.
-private static final double SUCCESS_WEIGHT = 0.1;
-private static final double FAILURE_WEIGHT = 0.3;
+  // The weight of one call in the share of successes. A failure weighs more, because the answers to
+  // earlier calls go on arriving after a validator has begun to fail.
+  private static final double SUCCESS_WEIGHT = 0.1;
+  private static final double FAILURE_WEIGHT = 0.3;
 
   private final String name;
   private final String address;
@@ -110,9 +111,9 @@ private static final double FAILURE_WEIGHT = 0.3;
     }
     if (health != Health.UNKNOWN) {
       boolean healthy = health == Health.HEALTHY;
-double weight = trial ? 1 : healthy ? SUCCESS_WEIGHT : FAILURE_WEIGHT;
-double before = success;
-success = before + weight * ((healthy ? 1 : 0) - before);
+      double weight = trial ? 1 : healthy ? SUCCESS_WEIGHT : FAILURE_WEIGHT;
+      double before = success;
+      success = before + weight * ((healthy ? 1 : 0) - before);
     }
   }
 

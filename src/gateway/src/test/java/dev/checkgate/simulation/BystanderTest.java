@@ -28,8 +28,8 @@ class BystanderTest {
     "0, MEDIUM, 100, 1000"
   })
   void whatOneCallersChecksGetIsPassedOn(int status, Latency latency, int others, int noisy) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "%s, %d a second get %d beside %d".formatted(latency, noisy, status, others),
             world -> {
               Server server = world.roomy(latency);
@@ -40,14 +40,14 @@ class BystanderTest {
               assertThat(gateway.downShare(10, 25)).isZero();
               return List.of(1 - gateway.shedShare(10, 25));
             });
-    assertThat(shares).allMatch(share -> share > 0.99);
+    shares.forEach(share -> share.assertAbove(0.99));
   }
 
   @ParameterizedTest
   @CsvSource({"429, POOL", "500, POOL", "429, REJECTING"})
   void aRealOverloadBesideThemIsStillSeen(int status, Kind kind) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "USUAL %s overloaded, and a caller gets %d".formatted(kind, status),
             world -> {
               Server server = world.server(kind, Latency.USUAL, 400);
@@ -59,7 +59,7 @@ class BystanderTest {
               assertThat(gateway.shedShare(8, 18)).isGreaterThan(0.3);
               return List.of(world.goodput(8, 18) / server.capacity());
             });
-    assertThat(shares).allMatch(share -> share > 0.9);
+    shares.forEach(share -> share.assertAbove(0.9));
   }
 
   @ParameterizedTest
@@ -79,8 +79,8 @@ class BystanderTest {
   })
   void withAmpleCapacityItDoesAsWellAsNoLimit(
       Latency before, Latency after, double loss, int rate) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "Ample, %s then %s, loss %s, at %d".formatted(before, after, loss, rate),
             world -> {
               Server server = world.roomy(before);
@@ -92,6 +92,6 @@ class BystanderTest {
               server.faultShare = loss;
               return List.of(adaptive.onTimeShare(5, 35) / unlimited.onTimeShare(5, 35));
             });
-    assertThat(shares).allMatch(share -> share > 0.95);
+    shares.forEach(share -> share.assertAbove(0.95));
   }
 }

@@ -111,13 +111,18 @@ class ComparisonTest {
     List<String> behind = new ArrayList<>();
     for (Case each : CASES) {
       List<Double> shares =
-          Trials.means(
-              each.name() + (evenArrivals ? ", even" : ", random"),
-              SEEDS,
-              world -> {
-                int seed = world.random.nextInt();
-                return LIMITS.stream().map(limit -> run(each, limit, seed, evenArrivals)).toList();
-              });
+          Trials.shares(
+                  each.name() + (evenArrivals ? ", even" : ", random"),
+                  SEEDS,
+                  world -> {
+                    int seed = world.random.nextInt();
+                    return LIMITS.stream()
+                        .map(limit -> run(each, limit, seed, evenArrivals))
+                        .toList();
+                  })
+              .stream()
+              .map(Share::mean)
+              .toList();
       IntStream.range(0, lost.length).forEach(i -> lost[i] += 1 - shares.get(i));
       if (shares.subList(1, 4).stream().anyMatch(share -> share > shares.get(0) + 0.03)) {
         behind.add(each.name());

@@ -23,8 +23,8 @@ class HedgingTest {
     "MEDIUM, 10, 1"
   })
   void whenOneCallInTwentyStallsNearlyAllAreOnTime(Latency latency, int rate, int validators) {
-    List<Double> onTimeAndCalls =
-        Trials.means(
+    List<Share> onTimeAndCalls =
+        Trials.shares(
             "%s at %d on %d validators, on time and calls".formatted(latency, rate, validators),
             world -> {
               world.repeats = Stages.Repeats.RESEND_AND_HEDGE;
@@ -39,8 +39,8 @@ class HedgingTest {
               double calls = Stream.of(servers).mapToInt(server -> server.received).sum();
               return List.of(onTime, calls / (calls - gateway.group.hedging().sent()));
             });
-    assertThat(onTimeAndCalls.get(0)).isGreaterThan(0.995);
-    assertThat(onTimeAndCalls.get(1)).isLessThan(1.1);
+    onTimeAndCalls.get(0).assertAbove(0.995);
+    assertThat(onTimeAndCalls.get(1).most()).isLessThan(1.1);
   }
 
   @Test

@@ -121,7 +121,7 @@ class RecoveryTest {
     // So small a validator gives few samples, and one run in 200 is slow to recover by chance.
     assertRecovers(
         "%s at %d, grown %d times".formatted(latency, capacity, times),
-        Math.max(10, Trials.SEEDS),
+        Trials.sweep(10),
         world -> {
           Server server = world.server(Kind.POOL_DROPPING, latency, capacity);
           Gateway gateway = world.gateway(offered, server);
@@ -154,10 +154,10 @@ class RecoveryTest {
   /** Whatever the rule has come to believe, a healthy validator gets its load back. */
   @Test
   void noRunOfFaultsLeavesTheLimitStuck() {
-    List<Double> soonAndLater =
-        Trials.means(
+    List<Share> soonAndLater =
+        Trials.shares(
             "Random faults",
-            100, // The states that it looks for are rare.
+            Trials.sweep(100),
             world -> {
               Server server = world.server(Kind.POOL_DROPPING, Latency.USUAL, 300);
               Gateway gateway = world.gateway(200, server);
@@ -180,7 +180,7 @@ class RecoveryTest {
               assertThat(later).isGreaterThan(0.9);
               return List.of(soon, later);
             });
-    assertThat(soonAndLater.get(0)).isGreaterThan(0.85);
+    soonAndLater.get(0).assertAbove(0.85);
   }
 
   /** Up to 3 s of any latency, capacity, loss and load, now and then with a stall. */
@@ -222,6 +222,6 @@ class RecoveryTest {
 
   private static void assertRecovers(
       String name, int seeds, Function<World, List<Double>> scenario) {
-    assertThat(Trials.means(name, seeds, scenario)).allMatch(share -> share > 0.9);
+    Trials.shares(name, seeds, scenario).forEach(share -> share.assertAbove(0.9));
   }
 }

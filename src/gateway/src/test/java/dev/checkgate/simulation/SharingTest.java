@@ -31,8 +31,8 @@ class SharingTest {
   })
   void criticalChecksStayOnTimeThroughAFloodAndAHalving(
       Latency latency, Kind kind, int capacity, double critical, double floor) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "%s %s at %d, %s of it critical".formatted(latency, kind, capacity, critical),
             world -> {
               Server server = world.server(kind, latency, capacity);
@@ -45,14 +45,14 @@ class SharingTest {
               server.workers /= 2;
               return List.of(before, urgent.onTimeShare(20.3, 30), output);
             });
-    assertThat(shares.subList(0, 2)).allMatch(share -> share > floor);
-    assertThat(shares.get(2)).isGreaterThan(0.93);
+    shares.subList(0, 2).forEach(share -> share.assertAbove(floor));
+    shares.get(2).assertAbove(0.93);
   }
 
   @Test
   void eachClassGetsWhatThoseBeforeItLeaveAndOneThatAloneIsTooMuchIsShedInGoodOrder() {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "Three classes",
             world -> {
               Server server = world.server(Kind.POOL, Latency.USUAL, 800);
@@ -65,8 +65,8 @@ class SharingTest {
               assertThat(normal.goodput(18, 25) + bulk.goodput(18, 25)).isLessThan(8);
               return List.of(first, rest, critical.goodput(18, 25) / 800);
             });
-    assertThat(shares.get(0)).isGreaterThan(0.995);
-    assertThat(shares.subList(1, 3)).allMatch(share -> share > 0.93);
+    shares.get(0).assertAbove(0.995);
+    shares.subList(1, 3).forEach(share -> share.assertAbove(0.93));
   }
 
   @ParameterizedTest
@@ -79,8 +79,8 @@ class SharingTest {
   })
   void aCallerWhoWantsLessThanAShareIsServedAndTheRestIsSharedEvenly(
       Latency latency, int capacity, int lights, int rate, int floods) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "%s at %d, %d callers of %d a second beside %d floods"
                 .formatted(latency, capacity, lights, rate, floods),
             world -> {
@@ -108,29 +108,29 @@ class SharingTest {
                   served.getSum() / (server.capacity() - lights * rate),
                   served.getMin() / served.getAverage());
             });
-    assertThat(shares.get(0)).isGreaterThan(0.99);
-    assertThat(shares.get(1)).isGreaterThan(0.93);
-    assertThat(shares.get(2)).isGreaterThan(floods > 100 ? 0.7 : 0.93);
+    shares.get(0).assertAbove(0.99);
+    shares.get(1).assertAbove(0.93);
+    shares.get(2).assertAbove(floods > 100 ? 0.7 : 0.93);
   }
 
   @Test
   void aSheddableFloodWithManyNamesTakesNothingFromACriticalClassNearCapacity() {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "Critical at 0.7 of capacity beside 2000 names",
             world -> {
               Gateway flood = world.gateway(1400, world.server(Kind.POOL, Latency.USUAL, 600));
               flood.standing = () -> new Standing(SHEDDABLE, "" + world.random.nextInt(2000));
               return List.of(flood.caller(420, CRITICAL, "shop").onTimeShare(5, 20));
             });
-    assertThat(shares.get(0)).isGreaterThan(0.98);
+    shares.get(0).assertAbove(0.98);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {300, 800, 2000})
   void aFloodOfChecksThatHangCostsCriticalOnesLittle(int hanging) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "Critical beside " + hanging + " hanging a second",
             world -> {
               Gateway critical = world.gateway(50, world.server(Kind.POOL, Latency.USUAL, 600));
@@ -140,14 +140,14 @@ class SharingTest {
               return List.of(critical.onTimeShare(5, 8), critical.onTimeShare(8, 35));
             });
     // At first, the flood looks like a surge.
-    assertThat(shares.get(0)).isGreaterThan(0.8);
-    assertThat(shares.get(1)).isGreaterThan(0.99);
+    shares.get(0).assertAbove(0.8);
+    shares.get(1).assertAbove(0.99);
   }
 
   @Test
   void aFloodThatComesAndGoesCostsALightCallerNothing() {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "A flood for one second in three",
             world -> {
               Gateway gateway = world.gateway(0, world.server(Kind.POOL, Latency.USUAL, 600));
@@ -159,7 +159,7 @@ class SharingTest {
               }
               return List.of(light.onTimeShare(5, 30));
             });
-    assertThat(shares.get(0)).isGreaterThan(0.99);
+    shares.get(0).assertAbove(0.99);
   }
 
   @Test
@@ -181,10 +181,14 @@ class SharingTest {
         world -> {
           Gateway names = world.gateway(1500, world.server(Kind.POOL, Latency.USUAL, 500));
           names.standing = () -> new Standing(NORMAL, "" + world.random.nextLong());
-          List<Gateway> steady = IntStream.range(0, 50).mapToObj(i -> names.caller(0.2, NORMAL, "steady " + i)).toList();
-assertThat(names.goodput(5, 45)).isGreaterThan(465);
-double served = steady.stream().mapToDouble(each -> each.goodput(5, 45)).average().orElseThrow();
-assertThat(served / 0.2).isGreaterThan(0.75 * names.onTimeShare(5, 45));
+          List<Gateway> steady =
+              IntStream.range(0, 50)
+                  .mapToObj(i -> names.caller(0.2, NORMAL, "steady " + i))
+                  .toList();
+          assertThat(names.goodput(5, 45)).isGreaterThan(465);
+          double served =
+              steady.stream().mapToDouble(each -> each.goodput(5, 45)).average().orElseThrow();
+          assertThat(served / 0.2).isGreaterThan(0.75 * names.onTimeShare(5, 45));
         });
   }
 }

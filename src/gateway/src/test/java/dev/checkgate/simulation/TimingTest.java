@@ -1,7 +1,5 @@
 package dev.checkgate.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.checkgate.simulation.Server.Kind;
 import dev.checkgate.simulation.World.Gateway;
 import java.time.Duration;
@@ -14,8 +12,8 @@ class TimingTest {
   @ParameterizedTest
   @CsvSource({"1, 250", "0.5, 30"})
   void callersDeadlinesNeitherHideAnOverloadNorWasteTheValidator(double share, int millis) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "USUAL, %s of callers allow %d ms".formatted(share, millis),
             world -> {
               Server server = world.server(Kind.POOL, Latency.USUAL, 400);
@@ -24,7 +22,7 @@ class TimingTest {
               gateway.impatientMillis = millis;
               return List.of(world.goodput(5, 15) / server.capacity());
             });
-    assertThat(shares).allMatch(goodput -> goodput > 0.9);
+    shares.forEach(each -> each.assertAbove(0.9));
   }
 
   @ParameterizedTest
@@ -37,8 +35,8 @@ class TimingTest {
   })
   void anOverloadIsSeenThoughEveryCallerGivesUpBeforeTheTimeout(
       Latency latency, int millis, boolean leaving) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "%s, all %s %d ms".formatted(latency, leaving ? "leave after" : "allow", millis),
             world -> {
               Server server = world.server(Kind.POOL, latency, 800);
@@ -50,21 +48,21 @@ class TimingTest {
               gateway.offer(2400);
               return List.of(world.goodput(8, 15) / server.capacity());
             });
-    assertThat(shares).allMatch(share -> share > 0.9);
+    shares.forEach(share -> share.assertAbove(0.9));
   }
 
   @ParameterizedTest
   @CsvSource({
-    "FAST, 400, 0, 0",
-    "QUICK, 800, 0, 0",
-    "QUICK, 800, 3, 0",
-    "QUICK, 1000, 3, 30",
-    "MEDIUM, 500, 3, 0"
+    "FAST, 400, 0, 0, 3.3",
+    "QUICK, 800, 0, 0, 1.7",
+    "QUICK, 800, 3, 0, 1.8",
+    "QUICK, 1000, 3, 30, 3.3",
+    "MEDIUM, 500, 3, 0, 1.9"
   })
-  void overloadCostsRefusalsAndDoesNotMakeAQuickValidatorSlow(
-      Latency latency, int capacity, int calmSeconds, int stallMillis) {
-    List<Double> outputAndSpeed =
-        Trials.means(
+  void overloadSlowsAQuickValidatorsAnswersByNoMoreThanAFactor(
+      Latency latency, int capacity, int calmSeconds, int stallMillis, double factor) {
+    List<Share> outputAndSpeed =
+        Trials.shares(
             "%s at %d after %d s, output and speed".formatted(latency, capacity, calmSeconds),
             world -> {
               Server server = world.server(Kind.POOL, latency, capacity);
@@ -80,15 +78,15 @@ class TimingTest {
                   world.goodput(8, 18) / server.capacity(),
                   1000 * latency.mean() / gateway.answerMillis(8, 18));
             });
-    assertThat(outputAndSpeed.get(0)).isGreaterThan(0.95);
-    assertThat(outputAndSpeed.get(1)).isGreaterThan(0.3);
+    outputAndSpeed.get(0).assertAbove(0.95);
+    outputAndSpeed.get(1).assertAbove(1 / factor, 0.8 / factor);
   }
 
   @ParameterizedTest
   @CsvSource({"USUAL, 600, 1, 5", "USUAL, 300, 2, 15", "QUICK, 800, 0.5, 4", "SLOW, 400, 1, 10"})
   void whatOneBurstTeachesServesTheNext(Latency latency, int capacity, double seconds, int period) {
-    List<Double> shares =
-        Trials.means(
+    List<Share> shares =
+        Trials.shares(
             "%s at %d, bursts of %s s every %d".formatted(latency, capacity, seconds, period),
             world -> {
               Server server = world.server(Kind.POOL, latency, capacity);
@@ -102,14 +100,14 @@ class TimingTest {
               double later = world.goodput(2 + period, 2 + 5 * period) * period;
               return List.of(later / (server.capacity() * seconds));
             });
-    assertThat(shares).allMatch(share -> share > 0.9);
+    shares.forEach(share -> share.assertAbove(0.9));
   }
 
   @ParameterizedTest
   @CsvSource({"20, 3, 0", "20, 3, 2", "100, 2, 0", "10, 5, 0"})
   void aSurgeOnAValidatorThatTakesSecondsIsMetBeforeItsTimeout(int capacity, int times, int lull) {
-    List<Double> soonAndLater =
-        Trials.means(
+    List<Share> soonAndLater =
+        Trials.shares(
             "SECONDS at %d, surge to %d times after a lull of %d s"
                 .formatted(capacity, times, lull),
             world -> {
@@ -123,7 +121,7 @@ class TimingTest {
               gateway.offer(times * capacity);
               return List.of(world.goodput(8, 33) / capacity, world.goodput(43, 100) / capacity);
             });
-    assertThat(soonAndLater.get(0)).isGreaterThan(times < 5 ? 0.6 : 0.3);
-    assertThat(soonAndLater.get(1)).isGreaterThan(0.9);
+    soonAndLater.get(0).assertAbove(times < 5 ? 0.6 : 0.3);
+    soonAndLater.get(1).assertAbove(0.9);
   }
 }

@@ -12,6 +12,13 @@ final class Trials {
 
   private Trials() {}
 
+  /**
+   * For a scenario that looks for rare states: so many seeds in CI's sweep, and a few elsewhere.
+   */
+  static int sweep(int seeds) {
+    return Boolean.getBoolean("simulation.sweep") ? Math.max(seeds, SEEDS) : SEEDS;
+  }
+
   /** For what must hold in every world. */
   static void each(Consumer<World> scenario) {
     for (int seed = 1; seed <= SEEDS; seed++) {
@@ -19,12 +26,12 @@ final class Trials {
     }
   }
 
-  /** Prints the mean and the worst of each share that the scenario measures; returns the means. */
-  static List<Double> means(String name, Function<World, List<Double>> scenario) {
-    return means(name, SEEDS, scenario);
+  /** Prints the mean and the worst of each share that the scenario measures. */
+  static List<Share> shares(String name, Function<World, List<Double>> scenario) {
+    return shares(name, SEEDS, scenario);
   }
 
-  static List<Double> means(String name, int seeds, Function<World, List<Double>> scenario) {
+  static List<Share> shares(String name, int seeds, Function<World, List<Double>> scenario) {
     List<DoubleSummaryStatistics> shares = new ArrayList<>();
     for (int seed = 1; seed <= seeds; seed++) {
       List<Double> measured = scenario.apply(new World(seed));
@@ -40,6 +47,8 @@ final class Trials {
       row.append(" %.0f (%.0f) |".formatted(100 * share.getAverage(), 100 * share.getMin()));
     }
     System.out.println(row);
-    return shares.stream().map(DoubleSummaryStatistics::getAverage).toList();
+    return shares.stream()
+        .map(each -> new Share(each.getAverage(), each.getMin(), each.getMax()))
+        .toList();
   }
 }

@@ -58,7 +58,7 @@ public final class Breaker {
   private static final long PAUSE_BESIDE_ANOTHER_NANOS = SECONDS.toNanos(1);
 
   /** After so many calls in a row were cut short, as many at a time are probes. */
-private static final int CUT_SHORT_IN_A_ROW = 10;
+  private static final int CUT_SHORT_IN_A_ROW = 10;
 
   private final String name;
 

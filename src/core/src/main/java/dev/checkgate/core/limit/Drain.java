@@ -81,8 +81,8 @@ final class Drain {
         Math.min(
             BREAKER_CALLS, BREAKER_CALLS_PER_TIMEOUT * (now - beganAt) / timeout.getAsDouble());
     // In a hang, the breaker's trials must leave permits over, or it could refuse no check.
-double most = isExhausted(now) ? BREAKER_CALLS : MOST_SHARE;
-return Math.max(LEAST_SHARE, Math.min(most, calls / limit));
+    double most = isExhausted(now) ? BREAKER_CALLS : MOST_SHARE;
+    return Math.max(LEAST_SHARE, Math.min(most, calls / limit));
   }
 
   boolean beganBefore(Ticket call) {
@@ -97,6 +97,4 @@ return Math.max(LEAST_SHARE, Math.min(most, calls / limit));
   boolean isExhausted(double now) {
     return now - beganAt > (backlog ? BACKLOG_TIME : HANG_TIME) * timeout.getAsDouble();
   }
-
-  
 }

@@ -81,7 +81,8 @@ class AdaptiveLimitTest {
     assertThat(rule.limit()).isBetween(1, 10);
     assertThat(rule.isClearingBacklog(now + 1)).isFalse();
     run(1.5, perSecond, TIMED_OUT, TIMEOUT);
-    assertThat(rule.limit()).isBetween(2, 10); run(4 + 60.0 / perSecond, perSecond, HEALTHY, 0.15);
+    assertThat(rule.limit()).isBetween(2, 10);
+    run(4 + 60.0 / perSecond, perSecond, HEALTHY, 0.15);
     assertThat(rule.state()).isEqualTo(State.OPEN);
   }
 
