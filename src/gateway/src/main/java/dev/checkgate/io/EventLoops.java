@@ -3,6 +3,7 @@ package dev.checkgate.io;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.checkgate.core.Deadline;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -102,6 +103,14 @@ public final class EventLoops implements AutoCloseable {
   /** How long this loop has had work waiting without a break. To be asked on that loop. */
   public long behindNanos(Scheduler loop) {
     return Objects.requireNonNull(watches.get(loop)).behindNanos(loop.now(NANOSECONDS));
+  }
+
+  /** Tells a check's loop, on that loop, that the check has its outcome. */
+  public void noteEnded(Deadline deadline) {
+    long now = deadline.now();
+    Objects.requireNonNull(watches.get(deadline.scheduler()))
+        .pace
+        .noteEnded(now - deadline.startedAt(), deadline.slaNanos(), now);
   }
 
   @Override

@@ -8,6 +8,8 @@ import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoRegistration;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells how long an event loop has been behind: the time since it last polled its sockets and found
@@ -15,7 +17,9 @@ import io.netty.channel.IoRegistration;
  * miss a loop that waits for a core.
  *
  * <p>A heartbeat tells a long wait for work from a time in which the process stood still. What is
- * read after such a stall may be as old as the stall. Used on its own loop only.
+ * read after such a stall may be as old as the stall.
+ *
+ * <p>A loop that has caught up keeps to its {@link PollPace}. Used on its own loop only.
  */
 final class PollWatch implements IoHandler {
   private static final long BEAT_NANOS = MILLISECONDS.toNanos(50);
@@ -43,6 +47,9 @@ final class PollWatch implements IoHandler {
 
   private final IoHandler poller;
   private final EventLoop loop;
+  final PollPace pace = new PollPace();
+  private volatile @Nullable Thread pausing;
+  private long polledAt;
   private boolean busy;
   private long busySince;
   private long beatDueAt;
@@ -82,12 +89,28 @@ final class PollWatch implements IoHandler {
 
   @Override
   public int run(IoHandlerContext context) {
+    long now = System.nanoTime();
+    long interval = pace.intervalNanos(now);
+    if (interval > 0 && now - polledAt < interval) {
+      pause(context, polledAt + interval - now);
+    }
+    polledAt = System.nanoTime();
     if (!busy) {
       return poller.run(context);
     }
     int handled = poller.run(WITHOUT_WAITING);
     busy = handled > 0;
     return handled;
+  }
+
+  /** As a poll's own wait does, this ends for the next timer and for a task from another thread. */
+  private void pause(IoHandlerContext context, long nanos) {
+    pausing = Thread.currentThread();
+    if (context.canBlock()) {
+      busy = false;
+      LockSupport.parkNanos(Math.min(nanos, context.delayNanos(loop.ticker().nanoTime())));
+    }
+    pausing = null;
   }
 
   @Override
@@ -104,6 +127,7 @@ final class PollWatch implements IoHandler {
 
   @Override
   public void wakeup() {
+    LockSupport.unpark(pausing);
     poller.wakeup();
   }
 

@@ -170,6 +170,7 @@ final class ServerExchange {
   private Mono<Void> finish(Call call, Outcome outcome) {
     undecided = null;
     transfers.beginDownload();
+    handler.loops.noteEnded(call.deadline());
     report(call, outcome);
     return transfers.refusal() != null
         ? reply.sendEarly(call, outcome)

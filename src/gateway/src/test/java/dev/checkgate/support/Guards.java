@@ -38,6 +38,9 @@ public final class Guards implements AfterEachCallback, AfterAllCallback {
                 .allowBlockingCallsInside(
                     "io.opentelemetry.sdk.trace.export.BatchSpanProcessor", "onEnd")
 
+                // A loop with nothing to do waits for its next poll.
+                .allowBlockingCallsInside("dev.checkgate.io.PollWatch", "pause")
+
                 // Once in a JVM's life.
                 .allowBlockingCallsInside("java.lang.ClassLoader", "loadClass")
                 .allowBlockingCallsInside("sun.net.NetProperties", "loadDefaultProperties")
