@@ -38,7 +38,7 @@ class ArchitectureTest {
     "server, check io protocol route",
     "telemetry, check io protocol blocking group quota route server",
     "status, check group server telemetry",
-    "tools, check io tls protocol",
+    "tools, check io tls protocol transport",
     "settings, check io tls quota protocol blocking transport group route server telemetry",
     "wiring, check io dns tls quota protocol blocking transport group route server telemetry status settings",
     "warmup, check io tls protocol transport route server telemetry settings wiring tools",

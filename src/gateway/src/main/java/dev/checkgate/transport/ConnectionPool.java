@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.check.Outcome;
 import dev.checkgate.core.Cause;
-import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,7 +21,7 @@ import reactor.core.scheduler.Scheduler;
  * {@link ConnectionRules} allows. It takes the place of Reactor Netty's HTTP client, whose pool is
  * shared between threads and cannot follow those rules.
  */
-final class ConnectionPool {
+final class ConnectionPool implements ConnectionListener {
   private static final long SWEEP_NANOS = MILLISECONDS.toNanos(250);
 
   /** So many spares may go unused before a pool stops keeping one ready. */
@@ -32,7 +31,7 @@ final class ConnectionPool {
 
   private final Consumer<ConnectionPool> dialer;
   private final ConnectionRules rules;
-
+  private final FaultLog faults;
   private final Scheduler loop;
   private final Disposable sweeper;
 
@@ -65,16 +64,22 @@ final class ConnectionPool {
    * @param dialer opens one connection, as {@link Dialer#open} does
    */
   ConnectionPool(
-      Consumer<ConnectionPool> dialer, ConnectionRules rules, Scheduler loop, boolean expectHttp2) {
+      Consumer<ConnectionPool> dialer,
+      ConnectionRules rules,
+      FaultLog faults,
+      Scheduler loop,
+      boolean expectHttp2) {
     this.dialer = dialer;
     this.rules = rules;
+    this.faults = faults;
     this.loop = loop;
     this.expectedRoom = expectHttp2 ? Integer.MAX_VALUE : 1;
 
     this.sweeper = loop.schedulePeriodically(this::sweep, SWEEP_NANOS, SWEEP_NANOS, NANOSECONDS);
   }
 
-  ConnectionRules rules() {
+  @Override
+  public ServerHabits habits() {
     return rules;
   }
 
@@ -120,14 +125,7 @@ final class ConnectionPool {
   /** Gives the longest-waiting exchange to a connection that is not among the ready ones. */
   private void start(Connection connection, long now) {
     underWay++;
-    connection.history().began();
-    Exchange exchange = waiting.removeFirst();
-    exchange.connection = connection;
-    FullHttpRequest request =
-        exchange.request(connection.isMultiplexed(), rules.excusedWaitNanos());
-    if (request != null) {
-      connection.write(exchange, request);
-    }
+    waiting.removeFirst().sendOn(connection, rules.excusedWaitNanos());
     if (connection.isMultiplexed() && keeps(connection, now)) {
       offerMultiplexed(connection);
       if (opening == 0 && !lastOpenFailed && rules.wantsSpreading(current.size(), underWay)) {
@@ -175,10 +173,9 @@ final class ConnectionPool {
     dialer.accept(this);
   }
 
-  // What the dialer and the connections report.
-
   /** A connection may outlast the check that asked for it, and serve the next. */
-  void opened(Connection connection, int room) {
+  @Override
+  public void opened(Connection connection, int room) {
     opening--;
     expectedRoom = Math.max(1, room);
     current.add(connection);
@@ -196,7 +193,11 @@ final class ConnectionPool {
   }
 
   /** Refuses the exchanges that the connection was to take. */
-  void notOpened(Cause cause) {
+  @Override
+  public void notOpened(Cause cause, @Nullable Throwable failure) {
+    if (failure != null) {
+      faults.notOpened(cause, failure);
+    }
     opening--;
     lastOpenFailed = true;
     sparesLeft = 0;
@@ -210,7 +211,8 @@ final class ConnectionPool {
     dispatch(rules.now());
   }
 
-  void answered(Connection connection, Exchange exchange, HttpHeaders trailers) {
+  @Override
+  public void answered(Connection connection, Exchange exchange, HttpHeaders trailers) {
     long now = rules.now();
     // A server that closes each connection may serve one at a time, and a spare would block it.
     sparesLeft = connection.isUsable() ? MOST_SPARES : sparesLeft;
@@ -218,16 +220,16 @@ final class ConnectionPool {
     release(connection, exchange, connection.isMultiplexed() ? 0 : exchange.restNanos(), now);
   }
 
-  /** The exchange was cancelled, or it failed. */
-  void unanswered(Connection connection, Exchange exchange) {
+  @Override
+  public void unanswered(Connection connection, Exchange exchange) {
     long now = rules.now();
     rules.idle().noteUnanswered(now);
     connection.history().ended(true, now);
     release(connection, exchange, 0, now);
   }
 
-  /** An HTTP/2 connection may have room again. */
-  void gainedRoom(Connection connection) {
+  @Override
+  public void gainedRoom(Connection connection) {
     if (current.contains(connection)) {
       offerMultiplexed(connection);
       dispatchSoon();

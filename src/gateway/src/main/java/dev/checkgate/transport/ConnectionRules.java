@@ -3,6 +3,7 @@ package dev.checkgate.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
+import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -17,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * <p>One address may be a Kubernetes Service or a TCP balancer, with another instance behind each
  * connection. So checks are spread over connections, and one that keeps failing is replaced.
  */
-final class ConnectionRules {
+final class ConnectionRules implements ServerHabits {
   private static final Logger log = LoggerFactory.getLogger(ConnectionRules.class);
 
   /**
@@ -112,6 +113,11 @@ final class ConnectionRules {
     return idle;
   }
 
+  @Override
+  public void noteHttp1Answer(HttpHeaders head) {
+    idle.noteAnswer(head);
+  }
+
   private boolean mayReplace(long now) {
     long last = replacedAt.get();
     return now - last >= BETWEEN_REPLACEMENTS && replacedAt.compareAndSet(last, now);
@@ -127,7 +133,8 @@ final class ConnectionRules {
   }
 
   /** Notes how long a connection took until it could carry a check. */
-  void noteSetUp(long nanos) {
+  @Override
+  public void noteSetUp(long nanos) {
     quickestSetUp.accumulateAndGet(nanos, Math::min);
   }
 
@@ -146,7 +153,8 @@ final class ConnectionRules {
   }
 
   /** Whether an unwanted HTTP/2 stream may be reset, rather than left to finish. */
-  boolean allowsResets() {
+  @Override
+  public boolean allowsResets() {
     return now() - resetsAllowedFrom >= 0;
   }
 
@@ -154,7 +162,8 @@ final class ConnectionRules {
    * A validator that ends each connection after so many streams would turn most of a burst away
    * again and again. So once two in a row have taken the same number, the next get no more.
    */
-  void noteGoAwayAfter(int streams) {
+  @Override
+  public void noteGoAwayAfter(int streams) {
     callsPerConnection = streams == lastGoAwayAfter ? streams : Integer.MAX_VALUE;
     lastGoAwayAfter = streams;
   }
@@ -162,14 +171,16 @@ final class ConnectionRules {
   /**
    * A connection that took that many without a GOAWAY shows that the validator has no such rule.
    */
-  void noteClosedWithoutGoAway(ConnectionHistory connection) {
+  @Override
+  public void noteClosedWithoutGoAway(ConnectionHistory connection) {
     if (connection.calls >= callsPerConnection) {
       callsPerConnection = Integer.MAX_VALUE;
     }
   }
 
   /** Some servers, such as Helidon 4, drop the whole connection when one stream is reset. */
-  synchronized void noteDroppedAfterReset(long resetAt) {
+  @Override
+  public synchronized void noteDroppedAfterReset(long resetAt) {
     long now = now();
     if (now - resetAt >= REACTION_TIME || resetAt - droppedAt < REACTION_TIME) {
       return;

@@ -3,18 +3,18 @@ package dev.checkgate.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.checkgate.core.Cause;
-import dev.checkgate.io.EventLoops;
 import dev.checkgate.tls.ClientHandshake;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
+import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollChannelOption;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.Future;
@@ -29,16 +29,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens connections to one machine from one event loop: TCP, then TLS, then the HTTP version. */
 final class Dialer {
-  /** A connection may outlast the check that asked for it, and serve the next. */
-  private static final Duration EXTRA_TIME = Duration.ofSeconds(2);
-
   private final ValidatorUrl url;
   private final Supplier<List<InetAddress>> addresses;
-  private final Supplier<WebClientTransport.Options> options;
+  private final Supplier<Duration> setUpTime;
   private final @Nullable SslContext tls;
   private final EventLoop loop;
-  private final FaultLog faults;
-
   private final Bootstrap bootstrap;
 
   /** The index of the address that connected last. */
@@ -47,20 +42,19 @@ final class Dialer {
   Dialer(
       ValidatorUrl url,
       Supplier<List<InetAddress>> addresses,
-      Supplier<WebClientTransport.Options> options,
+      @Nullable SslContext tls,
+      Supplier<Duration> setUpTime,
       EventLoop loop,
-      FaultLog faults) {
+      ChannelFactory<SocketChannel> sockets) {
     this.url = url;
     this.addresses = addresses;
-    this.options = options;
-    this.tls = options.get().tls();
+    this.setUpTime = setUpTime;
+    this.tls = tls;
     this.loop = loop;
-    this.faults = faults;
-
     this.bootstrap =
         new Bootstrap()
             .group(loop)
-            .channelFactory(EventLoops.sockets())
+            .channelFactory(sockets)
             .disableResolver()
 
             // A validator may answer and close before it has read the request. The write
@@ -69,60 +63,62 @@ final class Dialer {
   }
 
   /** Tells the pool, later and exactly once, that a connection opened or did not. */
-  void open(ConnectionPool pool) {
+  void open(ConnectionListener pool) {
     loop.execute(
         () -> {
           List<InetAddress> toTry = addresses.get();
           if (toTry.isEmpty()) {
-            pool.notOpened(Cause.NO_CONNECTION);
+            pool.notOpened(Cause.NO_CONNECTION, null);
           } else {
             connect(pool, toTry, preferred % toTry.size(), toTry.size() - 1);
           }
         });
   }
 
-  private void connect(ConnectionPool pool, List<InetAddress> toTry, int index, int othersToTry) {
-    int setUpMillis = (int) options.get().timeout().plus(EXTRA_TIME).toMillis();
-    long began = pool.rules().now();
+  private void connect(
+      ConnectionListener pool, List<InetAddress> toTry, int index, int othersToTry) {
+    int setUpMillis = (int) setUpTime.get().toMillis();
+    long began = System.nanoTime();
     Bootstrap socket =
         bootstrap
             .clone()
             .handler(new SetUp(pool, began, setUpMillis))
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, setUpMillis);
-    if (Epoll.isAvailable()) {
-      // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
-      socket.option(EpollChannelOption.TCP_USER_TIMEOUT, setUpMillis);
-    }
     ChannelFuture connecting = socket.connect(toTry.get(index), url.place().port());
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
             preferred = index;
-
           } else if (done.cause() instanceof ChannelException) {
-            faults.noSocket(done.cause());
             // Netty reports this failure on a thread of its own.
-            loop.execute(() -> pool.notOpened(Cause.DESCRIPTORS));
+            loop.execute(() -> pool.notOpened(Cause.DESCRIPTORS, done.cause()));
           } else if (othersToTry > 0) {
             connect(pool, toTry, (index + 1) % toTry.size(), othersToTry - 1);
           } else {
-            faults.unreachable(done.cause());
-            pool.notOpened(Cause.NO_CONNECTION);
+            pool.notOpened(Cause.NO_CONNECTION, done.cause());
           }
         });
   }
 
   /** Takes a connected socket to the point where it can carry a check. */
   private final class SetUp extends ChannelInboundHandlerAdapter {
-    private final ConnectionPool pool;
+    private final ConnectionListener pool;
     private final long began;
     private final int setUpMillis;
     private final Promise<Void> ready = loop.newPromise();
 
-    SetUp(ConnectionPool pool, long began, int setUpMillis) {
+    SetUp(ConnectionListener pool, long began, int setUpMillis) {
       this.began = began;
       this.pool = pool;
       this.setUpMillis = setUpMillis;
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+      if (context.channel() instanceof EpollSocketChannel socket) {
+        // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
+        socket.config().setTcpUserTimeout(setUpMillis);
+      }
     }
 
     @Override
@@ -134,17 +130,19 @@ final class Dialer {
               setUpMillis,
               MILLISECONDS);
       // Later, because TLS closes the channel first, and then tells of the alert that it got.
-      Runnable giveUp = () -> ready.tryFailure(new EOFException("closed before its greeting"));
+      Runnable giveUp =
+          () ->
+              ready.tryFailure(
+                  new EOFException("closed before its greeting; does it speak this protocol?"));
       channel.closeFuture().addListener(closed -> loop.execute(giveUp));
       ready.addListener(
           done -> {
             timer.cancel(false);
             if (done.isSuccess()) {
-              pool.rules().noteSetUp(pool.rules().now() - began);
+              pool.habits().noteSetUp(System.nanoTime() - began);
             } else {
               channel.close();
-              faults.unreachable(done.cause());
-              pool.notOpened(Cause.NO_CONNECTION);
+              pool.notOpened(Cause.NO_CONNECTION, done.cause());
             }
           });
       if (tls == null) {

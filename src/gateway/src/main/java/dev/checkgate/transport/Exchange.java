@@ -7,9 +7,9 @@ import io.netty.handler.codec.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request and its answer, as a {@link ConnectionPool} and its connections see it. All of it
- * happens on the pool's loop. It gets one of {@link #onEnd}, {@link #onRefused} and {@link
- * #onBroken}, which it may not if it is cancelled.
+ * One request and its answer, as a pool and its connections see it. All of it happens on the pool's
+ * loop. It gets one of {@link #onEnd}, {@link #onRefused} and {@link #onBroken}, which it may not
+ * if it is cancelled.
  */
 public abstract class Exchange {
   /** Null while it waits for one, and once that has let go of it. */
@@ -20,6 +20,15 @@ public abstract class Exchange {
 
   /** Zero until the head of the final answer has come. */
   int status;
+
+  final void sendOn(Connection taker, long excusedWaitNanos) {
+    taker.history().began();
+    connection = taker;
+    FullHttpRequest request = request(taker.isMultiplexed(), excusedWaitNanos);
+    if (request != null) {
+      taker.write(this, request);
+    }
+  }
 
   /**
    * Makes the request, now that it has a connection. It may cancel the exchange and return null.
@@ -41,6 +50,12 @@ public abstract class Exchange {
 
   /** It may have been taken, and no whole answer came. */
   protected abstract void onBroken(Throwable cause);
+
+  /** Comes before its end, if its stream was reset with REFUSED_STREAM. */
+  protected void noteRefusedStream() {}
+
+  /** Comes before its end, if a GOAWAY without an error said that it was not taken. */
+  protected void noteRoutineGoAway() {}
 
   /** Whether an answer with these trailers says that the server failed, as a 5xx does. */
   protected boolean isServerError(HttpHeaders trailers) {

@@ -1,5 +1,6 @@
 package dev.checkgate.transport;
 
+import dev.checkgate.core.Cause;
 import dev.checkgate.io.LogThrottle;
 import io.netty.handler.ssl.NotSslRecordException;
 import javax.net.ssl.SSLException;
@@ -18,13 +19,11 @@ final class FaultLog {
     this.validator = validator;
   }
 
-  void unreachable(Throwable failure) {
-    report("is unreachable", NestedExceptionUtils.getMostSpecificCause(failure).toString());
-  }
-
-  void noSocket(Throwable failure) {
+  void notOpened(Cause cause, Throwable failure) {
     report(
-        "cannot be called, because the gateway cannot open a socket",
+        cause == Cause.DESCRIPTORS
+            ? "cannot be called, because the gateway cannot open a socket"
+            : "is unreachable",
         NestedExceptionUtils.getMostSpecificCause(failure).toString());
   }
 

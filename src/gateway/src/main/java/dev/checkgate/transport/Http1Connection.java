@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> implements Connection {
   private final Channel channel;
-  private final ConnectionPool pool;
+  private final ConnectionListener pool;
   private final ConnectionHistory history;
   private final Decoder decoder = new Decoder();
   private @Nullable Exchange exchange;
@@ -47,10 +47,10 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
    */
   private boolean closeIsTrusted;
 
-  Http1Connection(Channel channel, ConnectionPool pool, boolean tls) {
+  Http1Connection(Channel channel, ConnectionListener pool, boolean tls) {
     this.channel = channel;
     this.pool = pool;
-    this.history = new ConnectionHistory(pool.rules().now());
+    this.history = new ConnectionHistory(System.nanoTime());
     this.closeIsTrusted = !tls;
     channel.pipeline().addLast(new HttpRequestEncoder(), decoder, this);
   }
@@ -112,7 +112,7 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
           new Outcome.Refused(Cause.UNUSABLE_ANSWER, "The answer had an unknown transfer coding."));
     } else if (!inInterimAnswer) {
       keepAlive = HttpUtil.isKeepAlive(head);
-      pool.rules().idle().noteAnswer(head.headers());
+      pool.habits().noteHttp1Answer(head.headers());
       current.status = status;
       current.onHead(status, head.headers());
     }
@@ -152,11 +152,16 @@ final class Http1Connection extends SimpleChannelInboundHandler<HttpObject> impl
   /** One that was in use just now may be one of thousands a second, so it is reset. */
   @Override
   public void close() {
-    if (pool.rules().now() - history.idleSince < MILLISECONDS.toNanos(100)) {
+    if (System.nanoTime() - history.idleSince < MILLISECONDS.toNanos(100)) {
       reset();
     } else {
-      channel.close();
+      closeInOrder();
     }
+  }
+
+  @Override
+  public void closeInOrder() {
+    channel.close();
   }
 
   /** Frees the port at once. About 500 orderly closes a second would use up every port. */

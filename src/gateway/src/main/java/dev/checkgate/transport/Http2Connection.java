@@ -38,7 +38,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
   private static final int CODEC_HEADER_BYTES = 8 * MAX_HEADER_BYTES;
 
   private final Channel channel;
-  private final ConnectionPool pool;
+  private final ConnectionListener pool;
   private final ConnectionHistory history;
   private final HttpScheme scheme;
   private final Promise<Void> ready;
@@ -55,14 +55,15 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
   private OptionalLong resetAt = OptionalLong.empty();
 
   /** Sends the preface. The pool gets the connection when the validator's settings have come. */
-  static void start(Channel channel, ConnectionPool pool, boolean tls, Promise<Void> ready) {
+  static void start(Channel channel, ConnectionListener pool, boolean tls, Promise<Void> ready) {
     new Http2Connection(channel, pool, tls, ready).openWindow();
   }
 
-  private Http2Connection(Channel channel, ConnectionPool pool, boolean tls, Promise<Void> ready) {
+  private Http2Connection(
+      Channel channel, ConnectionListener pool, boolean tls, Promise<Void> ready) {
     this.channel = channel;
     this.pool = pool;
-    this.history = new ConnectionHistory(pool.rules().now());
+    this.history = new ConnectionHistory(System.nanoTime());
     this.scheme = tls ? HttpScheme.HTTPS : HttpScheme.HTTP;
     this.ready = ready;
     this.codec =
@@ -161,9 +162,9 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
             () -> {
               if (codec.connection().stream(id) != null
                   && channel.isActive()
-                  && pool.rules().allowsResets()) {
+                  && pool.habits().allowsResets()) {
                 if (!codec.connection().goAwayReceived()) {
-                  resetAt = OptionalLong.of(pool.rules().now());
+                  resetAt = OptionalLong.of(System.nanoTime());
                 }
                 codec.resetStream(context, id, Http2Error.CANCEL.code(), context.newPromise());
                 channel.flush();
@@ -181,10 +182,10 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
 
   private void onClosed() {
     if (!closing) {
-      resetAt.ifPresent(pool.rules()::noteDroppedAfterReset);
+      resetAt.ifPresent(pool.habits()::noteDroppedAfterReset);
     }
     if (!codec.connection().goAwayReceived()) {
-      pool.rules().noteClosedWithoutGoAway(history);
+      pool.habits().noteClosedWithoutGoAway(history);
     }
   }
 
@@ -270,9 +271,13 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
 
   @Override
   public void onRstStreamRead(ChannelHandlerContext ignored, int id, long error) {
+    Exchange exchange = exchanges.get(id);
+    if (exchange == null || error != Http2Error.REFUSED_STREAM.code()) {
+      return;
+    }
+    exchange.noteRefusedStream();
     // HAProxy also refuses a stream that its server has read, so only an unfinished one is safe.
-    if (error == Http2Error.REFUSED_STREAM.code()
-        && codec.connection().stream(id).state().localSideOpen()) {
+    if (codec.connection().stream(id).state().localSideOpen()) {
       turnedAway(id, Outcome.refusal(Cause.STREAM_REFUSED));
     }
   }
@@ -283,12 +288,15 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
     List<Integer> beyond = exchanges.keySet().stream().filter(id -> id > lastId).sorted().toList();
     int taken = lastId / 2 + lastId % 2;
     if (taken > 0 && !beyond.isEmpty()) {
-      pool.rules().noteGoAwayAfter(taken);
+      pool.habits().noteGoAwayAfter(taken);
     }
     Outcome.Refused refusal =
         Outcome.refusal(taken == 0 ? Cause.STREAM_REFUSED : Cause.CONNECTION_CLOSED);
     // A check may have brought about the error.
     boolean routine = error == Http2Error.NO_ERROR.code();
+    if (routine) {
+      beyond.forEach(id -> exchanges.get(id).noteRoutineGoAway());
+    }
     beyond.forEach(id -> turnedAway(id, routine ? refusal : refusal.withoutFallback()));
   }
 

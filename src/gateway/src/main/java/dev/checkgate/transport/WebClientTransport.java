@@ -44,6 +44,9 @@ public final class WebClientTransport implements Transport {
   /** Finding out costs a connection, so it is not done for every gRPC call. */
   private static final long VERSION_MEMORY_NANOS = SECONDS.toNanos(10);
 
+  /** A connection may outlast the check that asked for it, and serve the next. */
+  private static final Duration EXTRA_SET_UP_TIME = Duration.ofSeconds(2);
+
   private static final Set<Cause> DROPPED =
       EnumSet.of(Cause.BROKEN_ANSWER, Cause.CONNECTION_CLOSED, Cause.STREAM_REFUSED);
 
@@ -104,10 +107,12 @@ public final class WebClientTransport implements Transport {
     var rules = new ConnectionRules(url.name(), options, loops.count(), System::nanoTime);
     loops.forEach(
         (loop, scheduler) -> {
-          var dialer = new Dialer(url, addresses, options, loop, faults);
+          var dialer =
+              new Dialer(
+                  url, addresses, options.get().tls(), this::setUpTime, loop, EventLoops.sockets());
           var pool =
               new ConnectionPool(
-                  dialer::open, rules, scheduler, url.scheme() != ValidatorUrl.Scheme.HTTP);
+                  dialer::open, rules, faults, scheduler, url.scheme() != ValidatorUrl.Scheme.HTTP);
           pools.add(pool);
           byLoop.put(
               scheduler,
@@ -136,6 +141,10 @@ public final class WebClientTransport implements Transport {
             .exchangeToFlux(response -> Flux.just(response.body(Connector.OUTCOME)))
             .next();
     return large ? outcome.map(WebClientTransport::blameHead) : outcome;
+  }
+
+  private Duration setUpTime() {
+    return options.get().timeout().plus(EXTRA_SET_UP_TIME);
   }
 
   int maxBody() {

@@ -62,13 +62,14 @@ final class PoolModel {
         new ConnectionPool(
             to -> clock.schedule(this::connected, 4 * oneWayNanos, NANOSECONDS),
             new ConnectionRules("v", options, 1, this::now),
+            validator.faults,
             clock,
             false);
   }
 
   private void connected() {
     pool.opened(new Model(), 1);
-    pool.rules().noteSetUp(4 * oneWayNanos);
+    pool.habits().noteSetUp(4 * oneWayNanos);
   }
 
   private long now() {
@@ -105,7 +106,7 @@ final class PoolModel {
       Runnable answer =
           () -> {
             closesAt = closesEach ? Long.MIN_VALUE / 2 : now() + (long) (1e9 * keepAliveSeconds);
-            pool.rules().idle().noteAnswer(answerHeaders);
+            pool.habits().noteHttp1Answer(answerHeaders);
             pool.answered(this, exchange, EmptyHttpHeaders.INSTANCE);
           };
       clock.schedule(answer, quick ? 1 : random.nextInt(100, 200), MILLISECONDS);

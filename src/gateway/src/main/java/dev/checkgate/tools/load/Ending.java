@@ -1,7 +1,7 @@
 package dev.checkgate.tools.load;
 
 import dev.checkgate.protocol.GrpcStatus;
-import dev.checkgate.tools.load.wire.Exchange;
+import dev.checkgate.tools.load.wire.Check;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,52 +26,50 @@ record Ending(Kind kind, String label, @Nullable String backend) {
     FAILED
   }
 
-  static final Ending NO_SOCKET = failed(Exchange.Failure.NO_SOCKET);
+  static final Ending NO_SOCKET = failed(Check.Failure.NO_SOCKET);
 
   private static final int MAX_LABEL = 64;
   private static final Pattern CONTROL = Pattern.compile("\\p{C}");
 
-  static Ending of(Exchange exchange, boolean grpc, Expected expected) {
-    Exchange.Failure failure = exchange.failure();
+  static Ending of(Check check, boolean grpc, Expected expected) {
+    Check.Failure failure = check.failure();
     if (failure != null) {
       return failed(failure);
     }
-    return grpc ? ofGrpc(exchange, expected) : ofHttp(exchange, expected);
+    return grpc ? ofGrpc(check, expected) : ofHttp(check, expected);
   }
 
-  private static Ending failed(Exchange.Failure failure) {
+  private static Ending failed(Check.Failure failure) {
     return new Ending(Kind.FAILED, failure.name().toLowerCase(Locale.ROOT).replace('_', '-'), null);
   }
 
-  private static Ending ofHttp(Exchange exchange, Expected expected) {
-    String status = Integer.toString(exchange.status());
-    CharSequence degraded = exchange.degraded();
+  private static Ending ofHttp(Check check, Expected expected) {
+    String status = Integer.toString(check.status());
+    String degraded = check.degraded();
     if (degraded != null) {
-      return new Ending(Kind.REFUSED, status + " degraded " + printable(degraded.toString()), null);
+      return new Ending(Kind.REFUSED, status + " degraded " + printable(degraded), null);
     }
-    if (expected.includes(status) && !exchange.gatewayRefusal()) {
-      return new Ending(Kind.SUCCESS, status, member(exchange.answer(), "backend"));
+    if (expected.includes(status) && !check.gatewayRefusal()) {
+      return new Ending(Kind.SUCCESS, status, member(check.answer(), "backend"));
     }
-    return refused(status, member(exchange.answer(), "reason"));
+    return refused(status, member(check.answer(), "reason"));
   }
 
-  private static Ending ofGrpc(Exchange exchange, Expected expected) {
-    String code = exchange.trailer("grpc-status");
+  private static Ending ofGrpc(Check check, Expected expected) {
+    String code = check.trailer("grpc-status");
     if (code == null) {
-      return new Ending(Kind.FAILED, exchange.status() + " no-grpc-status", null);
+      return new Ending(Kind.FAILED, check.status() + " no-grpc-status", null);
     }
     String status = GrpcStatus.of(code).name();
-    return expected.includes(status) && !exchange.gatewayRefusal()
+    return expected.includes(status) && !check.gatewayRefusal()
         ? new Ending(Kind.SUCCESS, status, null)
-        : refused(status, gatewayReason(exchange));
+        : refused(status, gatewayReason(check));
   }
 
   /** Anyone else's message is free text, which could give each check a row of its own. */
-  private static @Nullable String gatewayReason(Exchange exchange) {
-    String message = exchange.trailer("grpc-message");
-    return exchange.gatewayRefusal() && message != null
-        ? printable(message.split(":", 2)[0])
-        : null;
+  private static @Nullable String gatewayReason(Check check) {
+    String message = check.trailer("grpc-message");
+    return check.gatewayRefusal() && message != null ? printable(message.split(":", 2)[0]) : null;
   }
 
   private static Ending refused(String status, @Nullable String reason) {

@@ -1,9 +1,9 @@
 package dev.checkgate.tools.load;
 
-import dev.checkgate.tools.load.wire.Exchange;
-import dev.checkgate.tools.load.wire.Pool;
+import dev.checkgate.tools.load.wire.Check;
+import dev.checkgate.tools.load.wire.Client;
 import dev.checkgate.tools.load.wire.Target;
-import io.netty.channel.EventLoopGroup;
+import io.netty.channel.EventLoop;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -36,8 +36,9 @@ public final class Generator implements AutoCloseable {
 
   private final Target target;
   private final Expected expected;
-  private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-  private final Pool pool;
+  private final EventLoop loop =
+      new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory()).next();
+  private final Client client;
   private volatile @Nullable Long interruptedAt;
 
   /** Connects to the target. Connections are kept from one run to the next. */
@@ -49,7 +50,8 @@ public final class Generator implements AutoCloseable {
     this.target = target;
     this.expected = expected;
     try {
-      this.pool = Pool.connect(target, loop.next(), NioSocketChannel::new);
+      // Unlike epoll's, the JDK's sockets tell a lack of local ports from a refusal.
+      this.client = new Client(target, loop, NioSocketChannel::new);
     } catch (IOException e) {
       stopLoop();
       throw new IOException("Cannot connect to " + target.label() + ": " + e.getMessage(), e);
@@ -59,13 +61,13 @@ public final class Generator implements AutoCloseable {
   /** Returns when every check that was sent has ended. */
   public Result run(Plan plan, Watcher watcher) throws InterruptedException {
     var run = new Run(plan);
-    var ticks = pool.loop().scheduleWithFixedDelay(run::tick, 0, 1, TimeUnit.MILLISECONDS);
+    var ticks = loop.scheduleWithFixedDelay(run::tick, 0, 1, TimeUnit.MILLISECONDS);
     ticks.addListener(stopped -> run.over.countDown());
     try {
       for (int second = 1; !run.endsBefore(second); second++) {
         int now = second;
         if (!watcher.goOn(
-            CompletableFuture.supplyAsync(() -> run.tally.progress(now), pool.loop()).join())) {
+            CompletableFuture.supplyAsync(() -> run.tally.progress(now), loop).join())) {
           run.stopped = true;
         }
       }
@@ -76,7 +78,7 @@ public final class Generator implements AutoCloseable {
       ticks.cancel(false);
     }
     return CompletableFuture.supplyAsync(
-            () -> run.tally.result(pool.protocol(), run.schedule.peek()), pool.loop())
+            () -> run.tally.result(client.protocol(), run.schedule.peek()), loop)
         .join();
   }
 
@@ -95,7 +97,7 @@ public final class Generator implements AutoCloseable {
 
   @Override
   public void close() {
-    pool.close();
+    client.close();
     stopLoop();
   }
 
@@ -112,7 +114,7 @@ public final class Generator implements AutoCloseable {
     final Tally tally;
     final Interleaver parts = new Interleaver(target.request().mix());
     final CountDownLatch over = new CountDownLatch(1);
-    final Queue<Exchange> oldestFirst = new ArrayDeque<>();
+    final Queue<Check> oldestFirst = new ArrayDeque<>();
     final long start;
     volatile boolean stopped;
 
@@ -132,21 +134,20 @@ public final class Generator implements AutoCloseable {
       long now = System.nanoTime();
       while (sending() && schedule.peek() <= now - start) {
         long dueAfter = schedule.take();
-        var exchange = new Exchange(start + dueAfter, parts.next(), this::ended);
-        tally.issued(dueAfter, now - exchange.due());
-        oldestFirst.add(exchange);
-        pool.add(exchange);
+        Check check = client.add(start + dueAfter, parts.next(), this::ended);
+        tally.issued(dueAfter, now - check.due());
+        oldestFirst.add(check);
       }
       Long since = interruptedAt;
       if (since != null && now - since > TimeUnit.SECONDS.toNanos(GRACE_SECONDS)) {
-        oldestFirst.forEach(Exchange::interrupt);
+        oldestFirst.forEach(Check::interrupt);
       }
       long giveUp = plan.giveUp().toNanos();
       while (!oldestFirst.isEmpty()
           && (oldestFirst.element().ended() || now - oldestFirst.element().due() > giveUp)) {
         oldestFirst.remove().giveUp();
       }
-      pool.dispatch();
+      client.dispatch();
       if (!sending() && oldestFirst.isEmpty()) {
         over.countDown();
       }
@@ -157,15 +158,15 @@ public final class Generator implements AutoCloseable {
       return schedule.hasNext() && (schedule.peek() == 0 || !(stopped || interrupted()));
     }
 
-    void ended(Exchange exchange) {
+    void ended(Check check) {
       long now = System.nanoTime();
-      long due = exchange.due();
+      long due = check.due();
       tally.ended(
-          exchange.part(),
+          check.part(),
           due - start,
-          exchange.sentAt(now) - due,
+          check.sentAt(now) - due,
           now - due,
-          Ending.of(exchange, target.request().grpc(), expected));
+          Ending.of(check, target.request().grpc(), expected));
     }
   }
 }

@@ -12,10 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/**
- * Three checks on one HTTP/2 connection, to a server that is scripted frame by frame. Netty numbers
- * its streams from 3.
- */
+/** Three checks on one HTTP/2 connection, to a server that is scripted frame by frame. */
 class GoAwayTest {
   @AutoClose
   private final ServerSocket listener = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
@@ -36,12 +33,12 @@ class GoAwayTest {
 
   @Test
   void onlyTheStreamsBeyondItAreSentAgainAndTheSpentConnectionIsClosed() throws IOException {
-    try (Http2Wire first = acceptUpTo(7)) {
-      first.goAway(3);
-      try (Http2Wire second = acceptUpTo(5)) {
-        first.status(3, 201).end(3, "");
+    try (Http2Wire first = acceptUpTo(5)) {
+      first.goAway(1);
+      try (Http2Wire second = acceptUpTo(3)) {
+        first.status(1, 201).end(1, "");
         first.until(frame -> frame.type() == GO_AWAY);
-        second.status(3, 200).end(3, "").status(5, 200).end(5, "");
+        second.status(1, 200).end(1, "").status(3, 200).end(3, "");
 
         assertThat(run.join().out()).contains("3 of 3").containsPattern("201 on time +1 ");
       }
@@ -50,8 +47,8 @@ class GoAwayTest {
 
   @Test
   void aStreamThatTheServerTookIsNeverSentAgain() throws IOException {
-    try (Http2Wire wire = acceptUpTo(7)) {
-      wire.goAway(7).reset(3, Http2Error.INTERNAL_ERROR).status(5, 200).end(5, "");
+    try (Http2Wire wire = acceptUpTo(5)) {
+      wire.goAway(5).reset(1, Http2Error.INTERNAL_ERROR).status(3, 200).end(3, "");
     }
 
     assertThat(run.join().out()).containsPattern("connection-lost +2 ");
@@ -59,10 +56,10 @@ class GoAwayTest {
 
   @Test
   void aRefusedStreamIsNotABrokenOne() throws IOException {
-    try (Http2Wire wire = acceptUpTo(7)) {
-      wire.reset(3, Http2Error.REFUSED_STREAM)
-          .reset(5, Http2Error.REFUSED_STREAM)
-          .reset(7, Http2Error.CANCEL);
+    try (Http2Wire wire = acceptUpTo(5)) {
+      wire.reset(1, Http2Error.REFUSED_STREAM)
+          .reset(3, Http2Error.REFUSED_STREAM)
+          .reset(5, Http2Error.CANCEL);
 
       assertThat(run.join().out())
           .containsPattern("refused-stream +2 ")

@@ -19,7 +19,7 @@ public final class ClosedLoop implements AutoCloseable {
   /** A check that is open for this long is given up, so that no warm-up can hang. */
   private static final long PATIENCE_NANOS = SECONDS.toNanos(40);
 
-  private final Pool pool;
+  private final Client client;
   private final int callers;
   private final IntUnaryOperator partOf;
   private final long endsAt;
@@ -37,7 +37,7 @@ public final class ClosedLoop implements AutoCloseable {
   public ClosedLoop(
       Target target, EventLoop loop, int callers, IntUnaryOperator partOf, Duration length) {
     try {
-      this.pool = Pool.connect(target, loop, EventLoops.sockets());
+      this.client = new Client(target, loop, EventLoops.sockets());
     } catch (IOException unreachable) {
       throw new UncheckedIOException(unreachable);
     }
@@ -57,22 +57,22 @@ public final class ClosedLoop implements AutoCloseable {
     long now = System.nanoTime();
     if (sent == 0 || now - endsAt < 0) {
       for (; open < callers; open++) {
-        pool.add(new Exchange(now, partOf.applyAsInt(sent++), this::ended));
+        client.add(now, partOf.applyAsInt(sent++), this::ended);
       }
     } else if (open == 0 || now - endsAt > PATIENCE_NANOS) {
       result.complete(approved);
     }
-    pool.dispatch();
+    client.dispatch();
   }
 
-  private void ended(Exchange exchange) {
+  private void ended(Check check) {
     open--;
-    approved += exchange.status() == 200 ? 1 : 0;
+    approved += check.status() == 200 ? 1 : 0;
   }
 
   @Override
   public void close() {
     ticks.cancel(false);
-    pool.close();
+    client.close();
   }
 }

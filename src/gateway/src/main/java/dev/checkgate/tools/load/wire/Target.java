@@ -1,12 +1,9 @@
 package dev.checkgate.tools.load.wire;
 
-import dev.checkgate.io.HostAndPort;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
-import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.ssl.SslContext;
 import java.net.URI;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,20 +25,8 @@ public record Target(URI url, Request request, int connections, @Nullable SslCon
     return url.getScheme() + "://" + url.getRawAuthority() + url.getRawPath();
   }
 
-  String host() {
-    return HostAndPort.of(url).host();
-  }
-
-  int port() {
-    return HostAndPort.of(url).port();
-  }
-
   String pathAndQuery() {
     String path = url.getRawPath().isEmpty() ? "/" : url.getRawPath();
     return url.getRawQuery() == null ? path : path + "?" + url.getRawQuery();
-  }
-
-  List<HttpHeaders> headersByPart() {
-    return request.headersByPart(url.getRawAuthority());
   }
 }

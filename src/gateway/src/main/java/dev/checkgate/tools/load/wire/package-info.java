@@ -1,6 +1,4 @@
-/**
- * A bare Netty client, cheap enough to share a machine with its target. One thread runs all of it.
- */
+/** The checks that the tools and the warm-up send, over the connections of the transport. */
 @NullMarked
 package dev.checkgate.tools.load.wire;
 
