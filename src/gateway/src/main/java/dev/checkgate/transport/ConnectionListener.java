@@ -8,14 +8,10 @@ import org.jspecify.annotations.Nullable;
 interface ConnectionListener {
   ServerHabits habits();
 
-  /**
-   * @param room how many exchanges it takes at once
-   */
+  /** The connection takes {@code room} exchanges at once. */
   void opened(Connection connection, int room);
 
-  /**
-   * @param failure null if there was no address to try
-   */
+  /** The failure is null if there was no address to try. */
   void notOpened(Cause cause, @Nullable Throwable failure);
 
   void answered(Connection connection, Exchange exchange, HttpHeaders trailers);

@@ -36,6 +36,8 @@ public final class FixedPool<E extends Exchange & Comparable<E>>
   private static final Duration SET_UP_TIME = Duration.ofSeconds(5);
 
   /**
+   * How to connect.
+   *
    * @param connections the most to open, or 0 for the protocol's default
    */
   public record Options(int connections, boolean grpc, @Nullable SslContext tls) {}

@@ -27,6 +27,7 @@ import io.netty.util.concurrent.Promise;
 import java.io.EOFException;
 import java.net.ConnectException;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
@@ -295,7 +296,7 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
     // A check may have brought about the error.
     boolean routine = error == Http2Error.NO_ERROR.code();
     if (routine) {
-      beyond.forEach(id -> exchanges.get(id).noteRoutineGoAway());
+      beyond.forEach(id -> Objects.requireNonNull(exchanges.get(id)).noteRoutineGoAway());
     }
     beyond.forEach(id -> turnedAway(id, routine ? refusal : refusal.withoutFallback()));
   }

@@ -18,6 +18,7 @@ import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.ssl.SslContext;
+import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
@@ -69,7 +70,7 @@ public final class Simulator implements AutoCloseable {
    * A loopback validator for a warm-up to call. It approves any method and body, and gRPC calls.
    */
   public static Simulator standIn(@Nullable SslContext tls) {
-    return new Simulator(new InetSocketAddress("127.0.0.1", 0), "warm-up", BRIEF, true, tls);
+    return new Simulator(new InetSocketAddress(NetUtil.LOCALHOST4, 0), "warm-up", BRIEF, true, tls);
   }
 
   private Simulator(
