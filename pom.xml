@@ -33,7 +33,6 @@
     <!-- Bodies are byte arrays in records, and Netty reports a failed write through the channel. -->
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:FutureReturnValueIgnored:OFF</errorprone>
     <!-- BlockHound needs the first. Short tests gain nothing from the optimizing compiler. -->
-    <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <test.jvm>-XX:+AllowRedefinitionToAddDeleteMethods -XX:TieredStopAtLevel=1 -Xmx512m</test.jvm>
   </properties>
 

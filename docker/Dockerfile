@@ -1,8 +1,9 @@
-# From the repository's root: docker build -f docker/Dockerfile -t checkgate:0.1.0 .
+# From the repository's root: docker build -f docker/Dockerfile -t checkgate:0.2.0 .
 FROM maven:3.9-eclipse-temurin-25 AS build
 WORKDIR /build
 COPY pom.xml .
-COPY src/main src/main
+COPY src/core src/core
+COPY src/gateway src/gateway
 RUN --mount=type=cache,target=/root/.m2 mvn -B -q -Dmaven.test.skip package
 RUN java -Djarmode=tools -jar target/checkgate.jar extract --layers --destination layers
 

@@ -11,6 +11,10 @@ final class PollPace {
   /** More would slow callers who wait for one quick answer before they send the next check. */
   private static final double SHARE_OF_CHECK = 0.1;
 
+  /** Longer would save little more. */
+  private static final double LONGEST_NANOS = 2e6;
+
+  private static final double LEAST_CHECKS = 1.25;
   private static final double WEIGHT = 1.0 / 64;
 
   /** After so many intervals without a check, the load has gone. */
@@ -29,9 +33,10 @@ final class PollPace {
     checkNanos += WEIGHT * (tookNanos - checkNanos);
     gapNanos += WEIGHT * (Math.min(ownSlaNanos, Math.abs(now - endedAt)) - gapNanos);
     endedAt = now;
-    double interval = Math.min(SHARE_OF_SLA * slaNanos, SHARE_OF_CHECK * checkNanos);
-    // With less than one check in an interval, there is nothing to handle together.
-    intervalNanos = gapNanos < interval ? (long) interval : 0;
+    double interval =
+        Math.min(LONGEST_NANOS, Math.min(SHARE_OF_SLA * slaNanos, SHARE_OF_CHECK * checkNanos));
+    // With one check in an interval, there is nothing to handle together.
+    intervalNanos = interval > LEAST_CHECKS * gapNanos ? (long) interval : 0;
   }
 
   long intervalNanos(long now) {

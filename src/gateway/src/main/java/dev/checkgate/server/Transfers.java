@@ -89,7 +89,8 @@ final class Transfers {
   }
 
   private Mono<byte[]> refused(Outcome.Refused why) {
-    refusal = why;
+    // An upload that was stopped also falls short of its length.
+    refusal = refusal == null ? why : refusal;
     return Mono.just(BodyReader.EMPTY);
   }
 

@@ -30,8 +30,9 @@ final class FaultLog {
   /** But for TLS, it names only the class: the message of a decoding error can quote the answer. */
   void broken(Throwable failure) {
     // With TLS 1.3, the verdict on our certificate comes after our side of the handshake.
-    boolean tls = failure instanceof SSLException && !(failure instanceof NotSslRecordException);
-    report("broke off an exchange", tls ? failure.toString() : failure.getClass().getName());
+    Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
+    boolean tls = root instanceof SSLException && !(root instanceof NotSslRecordException);
+    report("broke off an exchange", tls ? root.toString() : failure.getClass().getName());
   }
 
   private void report(String what, String cause) {

@@ -263,7 +263,7 @@ class ReloadTest {
   }
 
   @Test
-  void aThousandReloadsLeaveNothingBehind(@TempDir Path folder) throws Exception {
+  void manyReloadsLeaveNothingBehind(@TempDir Path folder) throws Exception {
     String jar = "routes.plugged.blocking.jars=" + ThrowingCheck.jarIn(folder);
     IntFunction<String[]> settings =
         n ->
@@ -284,7 +284,7 @@ class ReloadTest {
       int meters = registry.getMeters().size();
       int threads = Thread.getAllStackTraces().size();
       List<WeakReference<Object>> replaced = new ArrayList<>();
-      for (int n = 1; n <= 1000; n++) {
+      for (int n = 1; n <= (Boolean.getBoolean("sweep") ? 1000 : 100); n++) {
         Routes routes = gateway.bean(Routes.class);
         replaced.add(new WeakReference<>(routes.settings()));
         replaced.add(new WeakReference<>(routes.list().get(2).group()));

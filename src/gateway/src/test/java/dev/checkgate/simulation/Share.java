@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** A figure, usually a share of the best possible, as it came out over several seeds. */
 record Share(double mean, double worst, double most) {
-  /** The mean must clear the floor, and no seed may lose more than twice what the floor allows. */
+  /**
+   * The mean must clear the floor, and no seed may lose more than about twice what the floor
+   * allows.
+   */
   void assertAbove(double floor) {
-    assertAbove(floor, Math.max(floor / 2, 1 - 2 * (1 - floor)));
+    assertAbove(floor, floor * floor);
   }
 
   void assertAbove(double floor, double floorForWorst) {

@@ -16,7 +16,7 @@ final class Trials {
    * For a scenario that looks for rare states: so many seeds in CI's sweep, and a few elsewhere.
    */
   static int sweep(int seeds) {
-    return Boolean.getBoolean("simulation.sweep") ? Math.max(seeds, SEEDS) : SEEDS;
+    return Boolean.getBoolean("sweep") ? Math.max(seeds, SEEDS) : SEEDS;
   }
 
   /** For what must hold in every world. */

@@ -130,7 +130,7 @@ class StreamFaultsTest {
   void aValidatorThatDropsItsConnectionOverAResetGetsNoMore() throws Exception {
     try (var gateway = TestGateway.before(listener, "h2c");
         var caller = Http2Wire.to(gateway.port())) {
-      // Repeated, because only drops that are some time apart count.
+
       for (int stream = 1; ; stream += 4) {
         int patient = stream + 2;
         caller.open(stream).end(stream, "");
@@ -153,7 +153,8 @@ class StreamFaultsTest {
           validator.until(Frame::endsStream);
         }
         assertThat(caller.statusOf(patient)).isEqualTo(502);
-        assertThat(stream).isLessThan(4000);
+        assertThat(stream).isLessThan(40);
+        Thread.sleep(250); // Only drops that are some time apart count.
       }
     }
   }
