@@ -5,7 +5,7 @@ import dev.checkgate.core.limit.Baseline.Finding;
 import dev.checkgate.core.limit.Limit.State;
 
 /**
- * The rule that docs/adaptive-limit.md explains. This class moves between the {@link State}s.
+ * The rule that docs/contributing/limit.md explains. This class moves between the {@link State}s.
  * {@link Baseline} judges each window of calls, {@link Steering} moves the limit with each call,
  * {@link Stall} says when answers have stopped, and {@link Drain} says what to do then.
  */
