@@ -19,7 +19,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: checkgate
-          image: checkgate:0.1.0
+          image: checkgate:0.2.0
           env:
             - {name: CHECKGATE_VALIDATOR_URLS, value: "http://validator:8080/check"}
             # Without a CPU limit the JVM would start an event loop for each core of the node.

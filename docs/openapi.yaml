@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Checkgate
-  version: 0.1.0
+  version: 0.2.0
   description: |
     Checkgate passes each check to a validator and answers within its SLA, 300 ms by default: with
     the validator's own answer if it can, and otherwise with a problem document.
