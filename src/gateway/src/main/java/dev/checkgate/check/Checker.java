@@ -11,8 +11,8 @@ public interface Checker {
    * Emits exactly one outcome. Refusals are values, so an error signal is a bug. Cancelling means
    * that the caller left.
    *
-   * <p>Nothing happens before subscription, and each subscription is a check of its own. The
-   * subscription and the outcome both run on the call's {@link Deadline#scheduler()}.
+   * <p>The result is to be subscribed to at once, and only once. The call, the subscription and the
+   * outcome all run on the call's {@link Deadline#scheduler()}.
    */
   Mono<Outcome> check(Call call);
 }

@@ -42,15 +42,12 @@ public final class Resend implements Checker {
 
   @Override
   public Mono<Outcome> check(Call call) {
-    return Mono.defer(
-        () -> {
-          Member first = group.pick(call.deadline());
-          if (first == null) {
-            return ALL_DOWN;
-          }
-          budget.earn();
-          return attempt(call, first, 1);
-        });
+    Member first = group.pick(call.deadline());
+    if (first == null) {
+      return ALL_DOWN;
+    }
+    budget.earn();
+    return attempt(call, first, 1);
   }
 
   private Mono<Outcome> attempt(Call call, Member member, int number) {

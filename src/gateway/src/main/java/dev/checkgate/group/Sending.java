@@ -9,6 +9,7 @@ import dev.checkgate.check.Outcome;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Deadline;
 import dev.checkgate.core.Health;
+import dev.checkgate.core.guard.Breaker.Alternative;
 import dev.checkgate.core.guard.Breaker.Pass;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -174,7 +175,9 @@ public final class Sending extends BaseSubscriber<Outcome> {
     if (outcome == null || (!answered && health == Health.UNKNOWN && attempt.remaining() <= 0)) {
       member.breaker.cutShort(pass, attempt.sentAt(), now);
     } else {
-      member.breaker.end(pass, health, answered, group.alternativeTo(member), now);
+      Alternative alternative =
+          health == Health.HEALTHY ? Alternative.NONE : group.alternativeTo(member);
+      member.breaker.end(pass, health, answered, alternative, now);
     }
     tell(outcome);
     if (attempt.isProbe()) {

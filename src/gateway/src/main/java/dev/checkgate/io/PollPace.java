@@ -6,13 +6,13 @@ package dev.checkgate.io;
  * each. Used on its own loop only.
  */
 final class PollPace {
-  private static final double SHARE_OF_SLA = 1.0 / 150;
+  private static final double SHARE_OF_SLA = 0.01;
 
   /** More would slow callers who wait for one quick answer before they send the next check. */
   private static final double SHARE_OF_CHECK = 0.1;
 
   /** Longer would save little more. */
-  private static final double LONGEST_NANOS = 2e6;
+  private static final double LONGEST_NANOS = 3e6;
 
   private static final double LEAST_CHECKS = 1.25;
   private static final double WEIGHT = 1.0 / 64;

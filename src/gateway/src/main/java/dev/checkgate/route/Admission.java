@@ -20,18 +20,13 @@ import reactor.core.publisher.Mono;
 record Admission(Guard guard, Outcome.Source protects, Checker next) implements Checker {
   @Override
   public Mono<Outcome> check(Call call) {
-    return Mono.defer(
-        () -> {
-          call.timeline().beginWait();
-          return guard
-              .acquire(call.deadline(), call.standing())
-              .flatMap(permit -> admitted(call, permit))
-              .onErrorResume(
-                  error ->
-                      error instanceof RefusedException why
-                          ? refused(call, why)
-                          : Mono.error(error));
-        });
+    call.timeline().beginWait();
+    return guard
+        .acquire(call.deadline(), call.standing())
+        .flatMap(permit -> admitted(call, permit))
+        .onErrorResume(
+            error ->
+                error instanceof RefusedException why ? refused(call, why) : Mono.error(error));
   }
 
   private Mono<Outcome> admitted(Call call, Permit permit) {

@@ -39,7 +39,7 @@ final class CpuGuard implements Checker {
 
   @Override
   public Mono<Outcome> check(Call call) {
-    return Mono.defer(() -> keepsUp(call) ? next.check(call) : BEHIND);
+    return keepsUp(call) ? next.check(call) : BEHIND;
   }
 
   private boolean keepsUp(Call call) {

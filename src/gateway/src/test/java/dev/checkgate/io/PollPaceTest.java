@@ -21,11 +21,11 @@ class PollPaceTest {
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    "under load, 2000, 150, 300, 2000",
+    "under load, 2000, 150, 300, 3000",
     "one check a second, 1, 150, 300, 0",
-    "one check for each interval, 500, 150, 300, 0",
-    "a short SLA, 5000, 50, 75, 500",
-    "a long SLA, 2000, 2000, 60000, 2000",
+    "one check for each interval, 333, 150, 300, 0",
+    "a short SLA, 5000, 50, 75, 750",
+    "a long SLA, 2000, 2000, 60000, 3000",
     "a quick validator, 2000, 2, 300, 0"
   })
   void theIntervalIsSmallBesideTheSlaAndTheCheck(
@@ -40,7 +40,7 @@ class PollPaceTest {
       run(5000, 150, 75, 1);
       run(5000, 150, 300, 20);
     }
-    assertThat(pace.intervalNanos(now)).isBetween(MILLI / 2, MILLI * 6 / 10);
+    assertThat(pace.intervalNanos(now)).isBetween(MILLI * 3 / 4, MILLI * 9 / 10);
   }
 
   @Test
