@@ -8,7 +8,6 @@ import dev.checkgate.tls.TlsContexts;
 import dev.checkgate.tools.load.wire.ClosedLoop;
 import dev.checkgate.tools.load.wire.Part;
 import dev.checkgate.tools.load.wire.Target;
-import dev.checkgate.tools.simulator.Simulator;
 import dev.checkgate.transport.ValidatorUrl;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -41,7 +40,7 @@ final class WarmUpTraffic implements AutoCloseable {
           new Part(
               "",
               BigDecimal.ONE,
-              new DefaultHttpHeaders().set("x-timeout-ms", 50).set(Simulator.HANG, 1)));
+              new DefaultHttpHeaders().set("x-timeout-ms", 50).set(WarmUpValidator.HANG, 1)));
 
   private static final int CHECKS_PER_TIMEOUT = 49;
 
@@ -52,7 +51,7 @@ final class WarmUpTraffic implements AutoCloseable {
   private final EventLoops loops;
   private final Map<ValidatorUrl.Scheme, String> validators =
       new EnumMap<>(ValidatorUrl.Scheme.class);
-  private final List<Simulator> simulators = new ArrayList<>();
+  private final List<Runnable> closers = new ArrayList<>();
   private final DefaultSslBundleRegistry bundles = new DefaultSslBundleRegistry();
   private final TlsContexts tls = new TlsContexts(bundles);
 
@@ -135,17 +134,17 @@ final class WarmUpTraffic implements AutoCloseable {
 
   private String validator(ValidatorUrl.Scheme scheme) {
     boolean secure = scheme == ValidatorUrl.Scheme.HTTPS;
-    var validator = Simulator.standIn(secure ? tls.forServer(BUNDLE, ClientAuth.NONE) : null);
-    simulators.add(validator);
-    return scheme.name().toLowerCase(Locale.ROOT)
-        + "://"
-        + host(secure)
-        + ":"
-        + validator.address().getPort();
+    var validator =
+        new WarmUpValidator(
+            loops,
+            scheme != ValidatorUrl.Scheme.HTTP,
+            secure ? tls.forServer(BUNDLE, ClientAuth.NONE) : null);
+    closers.add(validator::close);
+    return scheme.name().toLowerCase(Locale.ROOT) + "://" + host(secure) + ":" + validator.port();
   }
 
   @Override
   public void close() {
-    simulators.forEach(Simulator::close);
+    closers.forEach(Runnable::run);
   }
 }

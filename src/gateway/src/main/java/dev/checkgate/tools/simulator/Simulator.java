@@ -17,12 +17,9 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.ssl.SslContext;
-import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import reactor.core.publisher.Mono;
 import reactor.netty.DisposableServer;
@@ -34,17 +31,7 @@ import tools.jackson.core.JacksonException;
 
 /** The simulated validator's server: HTTP/1.1 and h2c on one port, answering with an envelope. */
 public final class Simulator implements AutoCloseable {
-  /** A {@link #standIn} gives no answer to a check with this header. */
-  public static final String HANG = "x-hang";
-
   private static final int MAX_BODY = 16 << 20;
-
-  /** The wait paces a warm-up, which leaves the compiler its share of the CPU. */
-  private static final Behaviour BRIEF =
-      new Behaviour(Behaviour.Latency.parse("0ms-20ms"), Behaviour.Workers.parse("0"), 0);
-
-  /** Opening connections is the first thing that real load makes a client do. */
-  private static final int STAND_IN_CHECKS_PER_CONNECTION = 10;
 
   private record Reply(int status, String type, byte[] body) {
     static Reply error(int status, String message) {
@@ -63,31 +50,15 @@ public final class Simulator implements AutoCloseable {
   private final DisposableServer server;
 
   public Simulator(InetSocketAddress address, String name, Behaviour behaviour) {
-    this(address, name, behaviour, false, null);
-  }
-
-  /**
-   * A loopback validator for a warm-up to call. It approves any method and body, and gRPC calls.
-   */
-  public static Simulator standIn(@Nullable SslContext tls) {
-    return new Simulator(new InetSocketAddress(NetUtil.LOCALHOST4, 0), "warm-up", BRIEF, true, tls);
-  }
-
-  private Simulator(
-      InetSocketAddress address,
-      String name,
-      Behaviour behaviour,
-      boolean standIn,
-      @Nullable SslContext tls) {
     this.name = name;
     this.behaviour = behaviour;
     this.pool = new WorkerPool(behaviour, loops.schedulerOf(loops.group().next()));
-    HttpServer http =
+    this.server =
         HttpServer.create()
             .runOn(loops.group())
             .bindAddress(() -> address)
             .option(ChannelOption.RECVBUF_ALLOCATOR, EventLoops.acceptInBatches())
-            .protocol(HttpProtocol.HTTP11, tls == null ? HttpProtocol.H2C : HttpProtocol.H2)
+            .protocol(HttpProtocol.HTTP11, HttpProtocol.H2C)
             .httpRequestDecoder(spec -> spec.h2cMaxContentLength(MAX_BODY).maxHeaderSize(64 << 10))
             .http2Settings(
                 spec ->
@@ -101,27 +72,12 @@ public final class Simulator implements AutoCloseable {
                   channel.pipeline().addFirst(new FlushBatcher());
                 })
             .idleTimeout(Duration.ofSeconds(75))
-            .maxKeepAliveRequests(standIn ? STAND_IN_CHECKS_PER_CONNECTION : -1)
-            .handle(standIn ? this::approve : this::serve);
-    this.server = (tls == null ? http : http.secure(spec -> spec.sslContext(tls))).bindNow();
+            .handle((request, response) -> route(request).flatMap(reply -> send(reply, response)))
+            .bindNow();
   }
 
   public InetSocketAddress address() {
     return (InetSocketAddress) server.address();
-  }
-
-  private Mono<Void> serve(HttpServerRequest request, HttpServerResponse response) {
-    return route(request).flatMap(reply -> send(reply, response));
-  }
-
-  private Mono<Void> approve(HttpServerRequest request, HttpServerResponse response) {
-    if (request.requestHeaders().contains(HANG)) {
-      return request.receive().then(Mono.never());
-    }
-    return request
-        .receive()
-        .then(check(""))
-        .flatMap(reply -> Approvals.send(reply.body(), request, response));
   }
 
   private Mono<Reply> route(HttpServerRequest request) {

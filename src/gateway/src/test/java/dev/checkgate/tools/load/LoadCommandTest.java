@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.support.TestGateway;
 import dev.checkgate.tools.load.Endpoint.Reply;
-import dev.checkgate.tools.simulator.Simulator;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -173,37 +172,6 @@ class LoadCommandTest {
 
     assertThat(json().at("/outcomes/connection-lost/count").asInt()).isEqualTo(1);
     assertThat(json().get("on_time").asInt()).isEqualTo(19);
-  }
-
-  @Test
-  void leavesOutTheHeadersThatHttp2Forbids() {
-    assertThat(load("h2c", OK, "-H", "Connection: keep-alive").out()).contains("20 of 20");
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "http, -X=HEAD, 200 on time",
-    "h2c, -X=HEAD, 200 on time",
-    "h2c, --grpc, OK on time",
-    "http, -H=x-hang: 1, no-answer",
-    "h2c, -H=x-hang: 1, no-answer"
-  })
-  void theWarmUpsSimulatorTakesEveryKindOfCheck(String scheme, String option, String outcome)
-      throws IOException {
-    try (var simulator = Simulator.standIn(null)) {
-      Invocation run =
-          Invocation.of(
-              new LoadCommand(),
-              scheme + "://127.0.0.1:" + simulator.address().getPort() + "/acme.Policy/Check",
-              "--rate=1",
-              "--duration=1ms",
-              "--sla=2s",
-              "--give-up=2s",
-              "--body=" + Files.createFile(folder.resolve("empty")),
-              option);
-
-      assertThat(run.out()).containsPattern(outcome + " +1 ");
-    }
   }
 
   @Test

@@ -57,19 +57,6 @@ class SimulatorTest {
   }
 
   @Test
-  void aStandInApprovesAnyMethodAndEndsEachConnectionAfterTenChecks() throws Exception {
-    try (var simulator = Simulator.standIn(null);
-        var caller = Wire.to(simulator.address().getPort())) {
-      for (int i = 0; i < 9; i++) {
-        assertThat(post(caller, "not JSON")).startsWith("HTTP/1.1 200");
-      }
-      assertThat(caller.send("GET /any HTTP/1.1\nHost: s\n\n").untilClosed())
-          .startsWith("HTTP/1.1 200")
-          .containsIgnoringCase("connection: close");
-    }
-  }
-
-  @Test
   void workQueuesForWorkersWhoseNumberChanges() {
     var clock = VirtualTimeScheduler.create();
     var pool =
