@@ -29,7 +29,7 @@ final class Http2HeadCleaner extends ChannelInboundHandlerAdapter {
     if (message instanceof Http2HeadersFrame frame) {
       for (var field : frame.headers()) {
         CharSequence value = Http2Fields.trim(field.getValue());
-        boolean authority = PseudoHeaderName.AUTHORITY.value().equals(field.getKey());
+        boolean authority = PseudoHeaderName.AUTHORITY.value().contentEquals(field.getKey());
         field.setValue(authority ? firstAddress(value) : value);
       }
     }

@@ -1,5 +1,6 @@
 package dev.checkgate.transport;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -27,6 +28,9 @@ final class ConnectionPool implements ConnectionListener {
   /** So many spares may go unused before a pool stops keeping one ready. */
   private static final int MOST_SPARES = 100;
 
+  private static final long TOGETHER_NANOS = MICROSECONDS.toNanos(200);
+  private static final int MOST_TOGETHER = 8;
+
   private record Resting(Connection connection, long until) {}
 
   private final Consumer<ConnectionPool> dialer;
@@ -52,6 +56,7 @@ final class ConnectionPool implements ConnectionListener {
   /** How many exchanges a new connection is expected to take at once. */
   private int expectedRoom;
 
+  private long startedAt;
   private int opening;
   private int underWay;
   private int sparesLeft;
@@ -127,7 +132,15 @@ final class ConnectionPool implements ConnectionListener {
     underWay++;
     waiting.removeFirst().sendOn(connection, rules.excusedWaitNanos());
     if (connection.isMultiplexed() && keeps(connection, now)) {
-      offerMultiplexed(connection);
+      // Calls that come close together stay on one connection, to leave in one write.
+      boolean together =
+          now - startedAt < TOGETHER_NANOS && connection.history().calls % MOST_TOGETHER != 0;
+      startedAt = now;
+      if (together) {
+        ready.addLast(connection);
+      } else {
+        offerMultiplexed(connection);
+      }
       if (opening == 0 && !lastOpenFailed && rules.wantsSpreading(current.size(), underWay)) {
         open();
       }

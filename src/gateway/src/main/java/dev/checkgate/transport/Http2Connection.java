@@ -13,14 +13,18 @@ import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpScheme;
+import io.netty.handler.codec.http2.DefaultHttp2Connection;
+import io.netty.handler.codec.http2.DefaultHttp2RemoteFlowController;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2ConnectionHandlerBuilder;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2EventAdapter;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2HeadersEncoder;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2Stream;
+import io.netty.handler.codec.http2.UniformStreamByteDistributor;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import io.netty.util.concurrent.Promise;
@@ -67,9 +71,18 @@ final class Http2Connection extends Http2EventAdapter implements Connection {
     this.history = new ConnectionHistory(System.nanoTime());
     this.scheme = tls ? HttpScheme.HTTPS : HttpScheme.HTTP;
     this.ready = ready;
+    var connection = new DefaultHttp2Connection(false);
+    // The default weighs stream priorities, and checks have none on the wire.
+    connection
+        .remote()
+        .flowController(
+            new DefaultHttp2RemoteFlowController(
+                connection, new UniformStreamByteDistributor(connection)));
     this.codec =
         new Http2ConnectionHandlerBuilder()
-            .server(false)
+            .connection(connection)
+            // Indexing headers costs more than sending them, and some are credentials.
+            .headerSensitivityDetector(Http2HeadersEncoder.ALWAYS_SENSITIVE)
             .frameListener(this)
             // It would refuse the spaces that Http2Heads trims before it validates.
             .validateHeaders(false)
