@@ -33,7 +33,7 @@
     <!-- Bodies are byte arrays in records, and Netty reports a failed write through the channel. -->
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:FutureReturnValueIgnored:OFF</errorprone>
     <!-- BlockHound needs the first. Short tests gain nothing from the optimizing compiler. -->
-    <test.jvm>-XX:+AllowRedefinitionToAddDeleteMethods -XX:TieredStopAtLevel=1 -Xmx512m</test.jvm>
+    <test.jvm>-XX:+AllowRedefinitionToAddDeleteMethods -Xmx512m</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -94,6 +94,7 @@
         <configuration>
           <argLine>${test.jvm}</argLine>
           <workingDirectory>${checkout}</workingDirectory>
+          <forkCount>2</forkCount>
           <!-- -Dtest names a class of one module. -->
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
         </configuration>

@@ -10,6 +10,8 @@ public final class Latency {
   private volatile double deviation;
 
   /**
+   * Takes in one answer.
+   *
    * @param weight that of this answer against all before it, from 0 to 1
    */
   public void add(long nanos, double weight) {

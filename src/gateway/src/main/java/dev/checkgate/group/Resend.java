@@ -56,15 +56,30 @@ public final class Resend implements Checker {
         .flatMap(
             outcome -> {
               Member next =
-                  outcome instanceof Outcome.Refused refusal && number < MAX_ATTEMPTS
+                  outcome instanceof Outcome.Refused refusal && number < mostAttempts(refusal)
                       ? resendTo(refusal.cause(), member, call.deadline())
                       : null;
               if (next == null) {
                 return Mono.just(outcome);
               }
               group.countResend();
-              return attempt(call, next, number + 1).map(later -> Outcome.ofBoth(later, outcome));
+              return attempt(call, next, number + 1)
+                  .map(
+                      later ->
+                          isLateStart(later)
+                              ? Outcome.ofBoth(outcome, later)
+                              : Outcome.ofBoth(later, outcome));
             });
+  }
+
+  /** That a resend had little time is no news beside the reason for it. */
+  private static boolean isLateStart(Outcome outcome) {
+    return outcome instanceof Outcome.Refused refusal && refusal.cause() == Cause.LATE_START;
+  }
+
+  /** A check that may have ended its connection must not go on to end several more. */
+  private static int mostAttempts(Outcome.Refused refusal) {
+    return refusal.fallback() == Cause.FallbackRule.NEVER ? 2 : MAX_ATTEMPTS;
   }
 
   /** Returns null if the check is not to be sent again. */

@@ -25,8 +25,9 @@ final class RetryBudget {
     }
   }
 
+  /** Repeats, which a caller can provoke, leave part of the budget to checks that never arrived. */
   boolean trySpend(boolean mayHaveArrived) {
-    return trySpend(mayHaveArrived ? REPEAT_PRICE : UNSENT_PRICE, 0);
+    return mayHaveArrived ? trySpend(REPEAT_PRICE, CAPACITY / 8) : trySpend(UNSENT_PRICE, 0);
   }
 
   /**

@@ -42,6 +42,7 @@ public final class Sending extends BaseSubscriber<Outcome> {
   private @Nullable MonoSink<Outcome> caller;
 
   private Disposable timer = NO_TIMER;
+  private boolean ranOutOfTime;
 
   public static Mono<Outcome> of(Group group, Member member, Call call) {
     return Mono.create(
@@ -105,12 +106,14 @@ public final class Sending extends BaseSubscriber<Outcome> {
   }
 
   private void expire() {
-    if (attempt.remaining() > 0) {
-      // A probe has more time than its caller.
+    if (caller != null && attempt.sentAt() + callersBudget() > deadline.now()) {
+      due(); // It was written in that last poll.
+    } else if (attempt.remaining() > 0) { // A probe has more time than its caller.
       tell(timedOut(callersBudget()));
       due();
     } else {
       dispose();
+      ranOutOfTime = true;
       end(timedOut(attempt.budgetNanos()));
     }
   }
@@ -146,8 +149,9 @@ public final class Sending extends BaseSubscriber<Outcome> {
       return outcome;
     }
     Outcome.Refused ours = timedOut(attempt.budgetNanos());
+    ranOutOfTime = !brokeOff || attempt.remaining() < TIMER_SLACK_NANOS;
     if (attempt.remaining() < TIMER_SLACK_NANOS) {
-      return ours;
+      return brokeOff ? ours.withoutFallback() : ours;
     }
     // Its own word that time ran out counts against it no more than our timeout would.
     return outcome instanceof Outcome.Answered answer
@@ -172,7 +176,7 @@ public final class Sending extends BaseSubscriber<Outcome> {
     Health health = outcome == null ? Health.UNKNOWN : outcome.validatorHealth();
     boolean answered = outcome instanceof Outcome.Answered;
     member.end(health, now - attempt.sentAt(), among, pass == Pass.TRIAL);
-    if (outcome == null || (!answered && health == Health.UNKNOWN && attempt.remaining() <= 0)) {
+    if (outcome == null || (ranOutOfTime && health == Health.UNKNOWN)) {
       member.breaker.cutShort(pass, attempt.sentAt(), now);
     } else {
       Alternative alternative =

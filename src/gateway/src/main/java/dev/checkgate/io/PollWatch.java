@@ -91,7 +91,8 @@ final class PollWatch implements IoHandler {
   public int run(IoHandlerContext context) {
     long now = System.nanoTime();
     long interval = pace.intervalNanos(now);
-    if (interval > 0 && now - polledAt < interval) {
+    boolean behind = busy && now - busySince > interval;
+    if (now - polledAt < interval && !behind) {
       pause(context, polledAt + interval - now);
     }
     polledAt = System.nanoTime();

@@ -13,6 +13,8 @@ public record TracingSettings(Otlp otlp, Sampling sampling) {
   static final String SAMPLING = "management.tracing.sampling";
 
   /**
+   * The collector.
+   *
    * @param endpoint empty while tracing is off
    */
   public record Otlp(@DefaultValue("") String endpoint, @DefaultValue Map<String, String> headers) {

@@ -50,7 +50,7 @@ final class ConnectionPool implements ConnectionListener {
 
   private final ArrayDeque<Resting> resting = new ArrayDeque<>();
 
-  /** The bulkhead bounds these, and with them the connections. */
+  /** The permits and the breaker's few probes bound these, and with them the connections. */
   private final ArrayDeque<Exchange> waiting = new ArrayDeque<>();
 
   /** How many exchanges a new connection is expected to take at once. */

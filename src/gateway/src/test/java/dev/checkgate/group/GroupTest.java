@@ -11,6 +11,7 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Transport;
 import dev.checkgate.core.Cause;
+import dev.checkgate.core.Health;
 import dev.checkgate.core.limit.Limit;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.HeldChecker;
@@ -150,6 +151,63 @@ class GroupTest {
     }
     assertThat(group.resends()).isBetween(1000L, 1200L);
     assertThat(group.members().get(0).outstanding()).isZero();
+  }
+
+  @Test
+  void repeatsLeaveRoomToResendChecksThatNeverArrived() {
+    Group group =
+        group(true, attempt -> scripted == null ? first.send(attempt) : Mono.just(scripted));
+    scripted = BROKEN;
+    for (int i = 0; i < 10_000; i++) {
+      send();
+    }
+    scripted = null;
+    long before = group.resends();
+    for (int i = 0; i < 100; i++) {
+      send();
+    }
+    for (int i = 0; i < 300; i++) {
+      first.end(i, i < 200 ? RECYCLED : OK);
+    }
+    assertThat(group.resends() - before).isEqualTo(200);
+  }
+
+  @Test
+  void aCheckThatMayHaveEndedItsConnectionIsResentOnce() {
+    Group group = group(false, script);
+    scripted = Outcome.refusal(Cause.CONNECTION_CLOSED).withoutFallback();
+    send();
+    assertThat(group.resends()).isOne();
+  }
+
+  @Test
+  void aResendThatHadLittleTimeDoesNotHideTheTimeoutBeforeIt() {
+    group(true, first);
+    var outcome = send();
+    loop.advanceTimeBy(ofMillis(300));
+    assertThat(first.calls).hasSize(2);
+    assertThat(outcome).isCompletedWithValue(TIMED_OUT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aHangIsSeenThoughTheValidatorItselfGivesUpAtEachShortDeadline(int earlyMillis) {
+    var gaveUp =
+        new Outcome.Answered(
+            ((Outcome.Answered) status(504)).response(),
+            Health.TIMED_OUT,
+            Outcome.Source.VALIDATOR);
+    Group group =
+        group(
+            false,
+            attempt ->
+                Mono.delay(ofMillis(-earlyMillis).plusNanos(attempt.remaining()), loop)
+                    .thenReturn(gaveUp));
+    for (int i = 0; i < 300; i++) {
+      stages.check(call(loop, "", 100)).subscribe();
+      loop.advanceTimeBy(ofMillis(10));
+    }
+    assertThat(group.members().get(0).isUp()).isFalse();
   }
 
   @Test

@@ -25,7 +25,7 @@ final class FairQueue<W> {
   /** The weight of one check in the mean time that a caller holds a permit. */
   private static final double WEIGHT = 0.1;
 
-  /** A lane is being shed while over a tenth of its last 20 or so checks were refused. */
+  /** A lane is being shed while over a tenth of its last 20 or so waits ended in a refusal. */
   private static final double SHED = 0.1;
 
   private static final double REFUSAL_WEIGHT = 0.05;

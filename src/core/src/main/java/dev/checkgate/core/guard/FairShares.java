@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What each caller of one class has had. Serving the one with the least {@link Account#used} first
@@ -56,10 +55,6 @@ final class FairShares<A extends FairShares.Account> {
     }
     account.opened++;
     return account;
-  }
-
-  @Nullable A ifOpen(String caller) {
-    return open.get(caller);
   }
 
   void close(A account) {

@@ -6,9 +6,9 @@ import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Mono;
 
 /**
- * Refuses, at once, the checks beyond a number a second. The further behind a check ranks, the more
- * of the bucket's reserve it must leave to others. That costs a flood some of its burst, and none
- * of its rate.
+ * Refuses, at once and through Resilience4j's operator, the checks beyond a number a second. The
+ * further behind a check ranks, the more of the bucket's reserve it must leave to others. That
+ * costs a flood some of its burst, and none of its rate.
  */
 public final class RateLimit {
 

@@ -58,6 +58,7 @@ public final class Serializer {
       done = ++count;
       run(queue.remove());
     } while (unfinished.decrementAndGet() > 0);
+    done = 0;
   }
 
   private static void run(Runnable update) {

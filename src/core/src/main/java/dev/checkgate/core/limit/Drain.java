@@ -20,8 +20,8 @@ final class Drain {
   private static final double LEAST_SHARE = 0.08;
   private static final double MOST_SHARE = 0.35;
 
-  // A breaker needs so many calls at a time to see a hang promptly. They are let in one by one, or
-  // they would time out in bunches, and each bunch would be one verdict.
+  // A breaker needs so many calls at a time to see a hang promptly.  They are let in one by one, so
+  // as not to add to a backlog.
   private static final double BREAKER_CALLS = 8;
   private static final double BREAKER_CALLS_PER_TIMEOUT = 4;
 
