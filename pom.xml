@@ -127,6 +127,7 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
+              <skip>${library}</skip>
               <argLine>${test.jvm}</argLine>
               <workingDirectory>${checkout}</workingDirectory>
               <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>

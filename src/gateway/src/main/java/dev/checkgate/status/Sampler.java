@@ -2,7 +2,6 @@ package dev.checkgate.status;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.slf4j.Logger;
@@ -14,7 +13,7 @@ public final class Sampler implements AutoCloseable {
 
   private final Status status;
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("status", true));
+      Executors.newSingleThreadScheduledExecutor(Sampler::newThread);
 
   public Sampler(Status status, Runnable sample) {
     this.status = status;
@@ -29,6 +28,13 @@ public final class Sampler implements AutoCloseable {
         };
     // At a fixed rate, a pause would be followed by a burst of empty samples.
     var unused = thread.scheduleWithFixedDelay(guarded, 1, 1, SECONDS);
+  }
+
+  /** Not one of Netty's, which must never block: a sample may wait for a histogram's writer. */
+  private static Thread newThread(Runnable task) {
+    var thread = new Thread(task, "status");
+    thread.setDaemon(true);
+    return thread;
   }
 
   public Status status() {
