@@ -109,6 +109,9 @@
               <include>src/**/*.java</include>
               <include>docs/**/*.java</include>
             </includes>
+            <excludes>
+              <exclude>**/target/**</exclude>
+            </excludes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>
