@@ -108,6 +108,22 @@ class FaultsTest {
   }
 
   @Test
+  void aTimeoutLongAgoDoesNotExcuseAHang() {
+    Trials.each(
+        world -> {
+          Server server = world.roomy(Latency.USUAL);
+          Gateway gateway = world.gateway(200, server);
+          world.runUntil(3);
+          gateway.offer(0);
+          server.faultShare = 1;
+          gateway.send();
+          world.runUntil(100);
+          gateway.offer(200);
+          assertThat(gateway.downShare(104, 110)).isGreaterThan(0.95);
+        });
+  }
+
+  @Test
   void cutsForAValidatorThatSlowsAndThenFailsAreUndoneWhenItsBreakerOpens() {
     Trials.each(
         world -> {

@@ -10,6 +10,7 @@ import java.util.stream.DoubleStream;
 enum Latency {
   FAST(random -> random.nextDouble(0.004, 0.006)),
   QUICK(random -> random.nextDouble(0.008, 0.012)),
+  BRISK(random -> random.nextDouble(0.02, 0.06)),
   MEDIUM(random -> random.nextDouble(0.03, 0.09)),
   USUAL(random -> random.nextDouble(0.1, 0.2)),
   NARROW(random -> random.nextDouble(0.148, 0.152)),

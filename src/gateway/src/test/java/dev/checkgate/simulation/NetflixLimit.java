@@ -13,7 +13,7 @@ import dev.checkgate.support.Calls;
 
 /**
  * An algorithm of Netflix's concurrency-limits in the gateway's stages. Each has its defaults,
- * except for the gateway's ceiling and timeout.
+ * except for its starting limit and the gateway's ceiling and timeout.
  */
 final class NetflixLimit implements Limit {
   private final com.netflix.concurrency.limits.Limit algorithm;
@@ -26,20 +26,28 @@ final class NetflixLimit implements Limit {
   }
 
   /** In a window, as the library's README has it. Vegas, too, does better in one. */
-  static Limit gradient2() {
-    var gradient = Gradient2Limit.newBuilder().maxConcurrency(World.CEILING).build();
+  static Limit gradient2(int start) {
+    var gradient =
+        Gradient2Limit.newBuilder()
+            .minLimit(1)
+            .initialLimit(start)
+            .maxConcurrency(World.CEILING)
+            .build();
     return new NetflixLimit(WindowedLimit.newBuilder().build(gradient));
   }
 
-  static Limit vegas() {
+  static Limit vegas(int start) {
     return new NetflixLimit(
         WindowedLimit.newBuilder()
-            .build(VegasLimit.newBuilder().maxConcurrency(World.CEILING).build()));
+            .build(
+                VegasLimit.newBuilder().initialLimit(start).maxConcurrency(World.CEILING).build()));
   }
 
-  static Limit aimd() {
+  static Limit aimd(int start) {
     return new NetflixLimit(
         AIMDLimit.newBuilder()
+            .minLimit(1)
+            .initialLimit(start)
             .maxLimit(World.CEILING)
             .timeout(Calls.TIMEOUT.toMillis(), MILLISECONDS)
             .build());

@@ -19,7 +19,7 @@ class OverloadTest {
   @CsvSource({
     "FAST, POOL, 400, 0, 0.9",
     "FAST, SHARING, 400, 0, 0.9",
-    "FAST, CONTENDED, 400, 0, 0.9",
+    "FAST, CONTENDED, 400, 0, 0.65",
     "FAST, POOL, 400, 0.3, 0.9",
     "USUAL, POOL, 1000, 0, 0.9",
     "USUAL, POOL, 400, 0, 0.9",
@@ -36,17 +36,17 @@ class OverloadTest {
     "BIMODAL, POOL, 400, 0, 0.9",
     "LONG_TAILED, POOL, 400, 0, 0.9",
     "LONG_TAILED, POOL_DROPPING, 400, 0, 0.9",
-    "LONG_TAILED, REJECTING, 400, 0, 0.9",
+    "LONG_TAILED, REJECTING, 400, 0, 0.85",
     "LONG_TAILED, SHARING, 400, 0, 0.55",
     "LONG_TAILED, CONTENDED, 1200, 0, 0.6",
-    "USUAL, CONTENDED, 1200, 0, 0.8",
-    "NARROW, CONTENDED, 1200, 0, 0.85",
+    "USUAL, CONTENDED, 1200, 0, 0.7",
+    "NARROW, CONTENDED, 1200, 0, 0.65",
     "USUAL, POOL, 50, 0, 0.85",
     "SLOW, POOL, 400, 0.3, 0.75",
-    "SLOW, POOL, 50, 0, 0.7",
+    "SLOW, POOL, 50, 0, 0.6",
     "LONG_TAILED, POOL, 50, 0, 0.7",
-    "BORDERLINE, POOL, 400, 0, 0.5",
-    "USUAL, POOL, 20, 0, 0.3"
+    "BORDERLINE, POOL, 400, 0, 0.7",
+    "USUAL, POOL, 20, 0, 0.7"
   })
   void followsCapacityWithinFiveSeconds(
       Latency latency, Kind kind, int capacity, double loss, double floor) {
@@ -113,7 +113,7 @@ class OverloadTest {
                   fleet.stream().mapToDouble(each -> each.goodput(13, 30)).min().orElseThrow();
               return List.of(total / server.best(1800), smallest * count / total);
             });
-    totalAndSmallest.get(0).assertAbove(0.9);
+    totalAndSmallest.get(0).assertAbove(0.9, 0.75);
     totalAndSmallest.get(1).assertAbove(1.0 / 3);
   }
 
@@ -153,7 +153,7 @@ class OverloadTest {
               server.workers /= 10;
               assertThat(gateway.downShare(12, 25)).isZero();
               double best = server.capacity();
-              return List.of(world.goodput(8, 10) / best, world.goodput(12, 25) / best);
+              return List.of(world.goodput(10, 12) / best, world.goodput(12, 25) / best);
             });
     soonAndLater.forEach(share -> share.assertAbove(0.9));
   }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The limit is far below what the validator can take, and no history says how far. */
 class RecoveryTest {
   private static final int JUMP_AT = 3;
-  private static final int ROUNDS = 4;
+
   private static final List<Latency> ORDINARY =
       List.of(
           Latency.FAST,
@@ -142,7 +143,8 @@ class RecoveryTest {
           world.runUntil(10);
           int learnt = gateway.permits.limit();
           gateway.permits.reconfigure(
-              new AdaptiveLimit(ceiling, timeout), Duration.ofMillis((long) (1000 * timeout)));
+              new AdaptiveLimit(ceiling, timeout, world.loop::seconds),
+              Duration.ofMillis((long) (1000 * timeout)));
           assertThat(gateway.permits.limit()).isEqualTo(learnt);
           assertThat(world.goodput(10, 13) / server.best(1200)).isGreaterThan(0.93);
           server.workers *= 100;
@@ -157,30 +159,28 @@ class RecoveryTest {
     List<Share> soonAndLater =
         Trials.shares(
             "Random faults",
-            Trials.sweep(100),
+            Math.max(20, Trials.sweep(100)),
             world -> {
               Server server = world.server(Kind.POOL_DROPPING, Latency.USUAL, 300);
               Gateway gateway = world.gateway(200, server);
-              double soon = 0;
-              double later = 1;
-              for (int round = 0; round < ROUNDS; round++) {
-                double faultsEnd = world.loop.seconds() + 8;
-                while (world.loop.seconds() < faultsEnd) {
-                  strike(world, server, gateway);
-                }
-                server.latency = anyOf(world, ORDINARY);
-                server.workers = 100_000;
-                server.faultShare = 0;
-                gateway.offer(500);
-                double wellAt = world.loop.seconds();
-                double possible = server.latency.inTime();
-                soon += gateway.onTimeShare(wellAt + 5, wellAt + 7) / possible / ROUNDS;
-                later = Math.min(later, gateway.onTimeShare(wellAt + 12, wellAt + 14) / possible);
+              while (world.loop.seconds() < 30) {
+                strike(world, server, gateway);
               }
-              assertThat(later).isGreaterThan(0.9);
-              return List.of(soon, later);
+              server.latency = anyOf(world, ORDINARY);
+              server.workers = 100_000;
+              server.faultShare = 0;
+              gateway.offer(500);
+              double wellAt = world.loop.seconds();
+              return Stream.of(5, 60)
+                  .map(
+                      after ->
+                          gateway.onTimeShare(wellAt + after, wellAt + after + 2)
+                              / server.latency.inTime())
+                  .toList();
             });
-    soonAndLater.get(0).assertAbove(0.85);
+    // A limit of a permit or two has few answers to learn from, so some runs take long.
+    assertThat(soonAndLater.get(0).mean()).isGreaterThan(0.85);
+    soonAndLater.get(1).assertAbove(0.97, 0.9);
   }
 
   /** Up to 3 s of any latency, capacity, loss and load, now and then with a stall. */

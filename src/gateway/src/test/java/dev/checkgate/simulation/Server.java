@@ -57,6 +57,9 @@ final class Server implements Transport {
   /** Until this time a pool starts no work, as in a collector's pause. */
   double pausedUntil;
 
+  private double frozenSeconds;
+  private double heldUntil;
+
   /** How long a call waits for a connection if none is free. */
   double connectSeconds;
 
@@ -77,6 +80,17 @@ final class Server implements Transport {
     this.kind = kind;
     this.latency = latency;
     this.workers = (int) Math.max(1, Math.round(perSecond * latency.mean()));
+  }
+
+  /** A pool's work stands still, also on the calls that it has begun. */
+  void freeze(double seconds) {
+    frozenSeconds += seconds;
+    pausedUntil = loop.seconds() + seconds;
+  }
+
+  /** A pool works on, but its answers stay back. */
+  void holdAnswers(double seconds) {
+    heldUntil = loop.seconds() + seconds;
   }
 
   double capacity() {
@@ -147,12 +161,22 @@ final class Server implements Transport {
 
   private void start(Job job, double seconds) {
     busy++;
+    finishAfter(job, seconds);
+  }
+
+  private void finishAfter(Job job, double seconds) {
+    double frozenBefore = frozenSeconds;
     loop.after(
         seconds,
         () -> {
-          busy--;
-          job.answer(OK);
-          dispatch();
+          double delay = Math.max(frozenSeconds - frozenBefore, heldUntil - loop.seconds());
+          if (delay > 1e-6) {
+            finishAfter(job, delay);
+          } else {
+            busy--;
+            job.answer(OK);
+            dispatch();
+          }
         });
   }
 

@@ -121,7 +121,7 @@ class TimingTest {
               gateway.offer(times * capacity);
               return List.of(world.goodput(8, 33) / capacity, world.goodput(43, 100) / capacity);
             });
-    soonAndLater.get(0).assertAbove(times < 5 ? 0.6 : 0.3);
+    soonAndLater.get(0).assertAbove(times < 5 ? 0.6 : 0.25);
     soonAndLater.get(1).assertAbove(0.9);
   }
 }

@@ -37,10 +37,11 @@ final class World {
   private final List<Gateway> gateways = new ArrayList<>();
 
   // These apply to the gateways made afterwards.
-  Supplier<Limit> limit = () -> new AdaptiveLimit(CEILING, this.timeout.toMillis() / 1e3);
+  Supplier<Limit> limit =
+      () -> new AdaptiveLimit(CEILING, this.timeout.toMillis() / 1e3, loop::seconds);
   Duration sla = Calls.SLA;
   Duration timeout = Calls.TIMEOUT;
-  boolean evenArrivals;
+
   Stages.Repeats repeats = Stages.Repeats.NEVER;
 
   World(int seed) {
@@ -130,8 +131,7 @@ final class World {
     }
 
     private void arriveLater() {
-      nextArrival +=
-          perSecond == 0 ? 0.01 : (evenArrivals ? 1 : random.nextExponential()) / perSecond;
+      nextArrival += perSecond == 0 ? 0.01 : random.nextExponential() / perSecond;
       arrival =
           loop.after(
               nextArrival - loop.seconds(),

@@ -59,6 +59,7 @@ final class Acquisition implements Subscription {
       refuse(Cause.RATE_LIMIT);
       return;
     }
+    permits.wake(deadline);
     // Such a check would give up its permit early, and leave the validator its work all the same.
     boolean hopeless = deadline.shortenedByCaller() && permits.spareNanos(deadline) <= 0;
     if (!(hopeless && permits.areScarce(deadline.now())) && tookFreePermit()) {
@@ -90,8 +91,13 @@ final class Acquisition implements Subscription {
       return;
     }
     // If the wait ends before this is set, the timer finds nothing to do.
-    timer = deadline.scheduler().schedule(() -> permits.queue.expire(this), nanos, NANOSECONDS);
+    timer = deadline.scheduler().schedule(this::expire, nanos, NANOSECONDS);
     permits.queue.dispatch(); // A permit may have come free on another thread just now.
+  }
+
+  private void expire() {
+    permits.wake(deadline);
+    permits.queue.expire(this);
   }
 
   /** It has left the queue, or was never in it. */
@@ -101,7 +107,7 @@ final class Acquisition implements Subscription {
       permit.end(Health.UNKNOWN);
       return;
     }
-    permit.begin();
+    permit.begin(standing);
     subscriber.onNext(permit);
     subscriber.onComplete();
   }

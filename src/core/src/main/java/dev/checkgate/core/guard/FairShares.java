@@ -23,6 +23,12 @@ final class FairShares<A extends FairShares.Account> {
   /** A caller who is forgotten starts again at the floor. */
   static final int MOST_IDLE = 1024;
 
+  /**
+   * The floor rises at this share of the pace of an even share, so that a light caller pulls ahead
+   * of a flood.
+   */
+  private static final double FLOOR_PACE = 0.8;
+
   /** One caller's use. */
   static class Account {
     final String caller;
@@ -74,8 +80,9 @@ final class FairShares<A extends FairShares.Account> {
   /** Charges a caller for a check that is now served. */
   void charge(A account, double cost, double usualCost) {
     raiseToFloor(account);
-    // A little under the least share. Otherwise ever new names would keep all others waiting.
-    floor = Math.max(floor + cost / (size() + 1), account.used - ALLOWANCE * usualCost);
+    // If it stood still, ever new names would keep all others waiting.
+    floor =
+        Math.max(floor + FLOOR_PACE * cost / (size() + 1), account.used - ALLOWANCE * usualCost);
     account.used += cost;
   }
 

@@ -23,7 +23,7 @@ final class LimitLog {
   }
 
   void observe(Limit rule, double now) {
-    int limit = rule.limit();
+    int limit = Math.max(1, rule.limit());
     if (rule.state() == Limit.State.OPEN && logged > 0) {
       log.info("The limit of route {} is back at its ceiling of {}", route, limit);
       logged = 0;

@@ -2,6 +2,7 @@ package dev.checkgate.core.guard;
 
 import dev.checkgate.core.Deadline;
 import dev.checkgate.core.Health;
+import dev.checkgate.core.Standing;
 import dev.checkgate.core.limit.Ticket;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +27,8 @@ public final class Permit {
   }
 
   /** Starts the call's clock, just before the permit is handed over. */
-  void begin() {
-    ticket = permits.begin(deadline);
+  void begin(Standing standing) {
+    ticket = permits.begin(deadline, standing);
   }
 
   /** Notes time that the validator did not have, such as a wait for a connection. */

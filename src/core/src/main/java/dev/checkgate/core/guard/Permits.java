@@ -4,6 +4,7 @@ import dev.checkgate.core.Cause;
 import dev.checkgate.core.Deadline;
 import dev.checkgate.core.Health;
 import dev.checkgate.core.Latency;
+import dev.checkgate.core.Standing;
 import dev.checkgate.core.limit.Limit;
 import dev.checkgate.core.limit.Ticket;
 import java.time.Duration;
@@ -25,6 +26,7 @@ public final class Permits {
   final WaitQueue queue = new WaitQueue(this);
 
   private final Latency latency = new Latency();
+  private final Rivals rivals = new Rivals();
 
   // The limit and its log are used only in the serializer.
   private final Serializer updates = new Serializer();
@@ -74,8 +76,9 @@ public final class Permits {
     return ceiling;
   }
 
+  /** A limit of under one counts as one. */
   public int limit() {
-    return slots.size();
+    return Math.max(1, slots.size());
   }
 
   public int inFlight() {
@@ -118,6 +121,19 @@ public final class Permits {
         - Math.min(latency.plusDeviations(1.5), (long) (0.9 * longestHoldNanos));
   }
 
+  /** A limit of zero has no call whose end would raise it. */
+  void wake(Deadline deadline) {
+    if (slots.size() == 0) {
+      long now = deadline.now();
+      updates.offer(
+          () -> {
+            rule.advance(seconds(now));
+            follow(now);
+          });
+      queue.dispatch();
+    }
+  }
+
   /** Notes that a check found no free permit. */
   void reached(Deadline deadline) {
     long now = deadline.now();
@@ -132,10 +148,11 @@ public final class Permits {
   /**
    * Notes that a call begins. Its ticket must be learnt from once. Null if there is no time for it.
    */
-  @Nullable Ticket begin(Deadline deadline) {
+  @Nullable Ticket begin(Deadline deadline, Standing standing) {
     long now = deadline.now();
     long budget = Math.min(longestHoldNanos, deadline.dueAt() - now);
-    var ticket = new Ticket(seconds(now), seconds(budget), inFlight());
+    var ticket =
+        new Ticket(seconds(now), seconds(budget), inFlight(), rivals.outrank(standing, now));
     boolean taken =
         updates.offer(
             () -> {

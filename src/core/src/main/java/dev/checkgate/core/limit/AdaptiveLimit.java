@@ -1,86 +1,99 @@
 package dev.checkgate.core.limit;
 
 import dev.checkgate.core.Health;
-import dev.checkgate.core.limit.Baseline.Finding;
-import dev.checkgate.core.limit.Limit.State;
+import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The rule that docs/contributing/limit.md explains. This class moves between the {@link State}s.
- * {@link Baseline} judges each window of calls, {@link Steering} moves the limit with each call,
- * {@link Stall} says when answers have stopped, and {@link Drain} says what to do then.
+ * The rule that docs/contributing/limit.md explains. This class decides when limiting starts and
+ * ends, and {@link Steering} moves the limit in between.
  */
 public final class AdaptiveLimit implements Limit {
   static final double NEVER = Double.NEGATIVE_INFINITY;
 
-  // A window lasts until it has reached all three. A small limit needs fewer calls.
-  private static final double WINDOW_SECONDS = 0.3;
-  private static final double WINDOW_ROUND_TRIPS = 1.2;
-  private static final double WINDOW_CALLS = 20;
-  private static final double WINDOW_CALLS_PER_PERMIT = 1.6;
+  /** The lowest limit: one call in the time of ten. */
+  static final double LEAST = 0.1;
 
-  /** Harm in so many windows in a row starts limiting. One pause of the gateway cannot cause it. */
-  private static final int HARMFUL_WINDOWS = 3;
+  /** What has not been seen again for so long is forgotten. */
+  static final double MEMORY_SECONDS = 60;
 
-  private static final double WINDOWS_BETWEEN_PROBES = 7;
+  /** No queue outlasts so long without a check. */
+  private static final double LULL_SECONDS = 1;
 
-  // In windows since a check last found no permit: the limit is in use, or it is idle.
-  private static final double IN_USE_WINDOWS = 1.3;
-  private static final double IDLE_WINDOWS = 3;
+  /** A window lasts one timeout, and has so many calls. A small limit needs fewer. */
+  private static final double WINDOW_CALLS = 8;
 
-  /** A limit that no check has reached for this long is forgotten. */
-  private static final double MEMORY_SECONDS = 60;
-
-  /** No backlog outlasts a lull of this many timeouts, or seconds if that is longer. */
-  private static final double LULL = 2;
+  /** Of a load that is only a guess, this share is relied on. */
+  private static final double DOUBT = 0.45;
 
   /**
-   * The share of the limit that comes back in a round trip. At once, calls would queue in waves.
+   * The share of the limit that goes or comes back in a round trip. At once, calls would come in
+   * waves.
    */
-  private static final double RAMP = 1.3;
+  private static final double SLEW = 0.75;
+
+  // A limit starves its callers if it refuses so many checks for each call, and no more than a
+  // share
+  // of those calls miss.
+  private static final double STARVED = 14;
+  private static final double STARVED_MISSES = 0.15;
 
   /** A coarse clock can give a latency of zero. */
   private static final double LEAST_SECONDS = 1e-6;
 
   private final Baseline baseline = new Baseline();
   private final Steering steering = new Steering(baseline);
-  private final Stall stall;
-  private final Drain drain;
+  private final Trouble trouble = new Trouble(baseline);
+  private final Stall stall = new Stall(baseline);
+  private final Cut cut = new Cut(baseline);
+  private final Patience patience = new Patience();
+  private final Demand demand = new Demand();
+  private final Pace pace = new Pace();
+  private final Fraction fraction = new Fraction();
+  private final Probes probes;
   private int ceiling;
   private double timeout;
-  private Window window = new Window(NEVER, false);
-  private State state = State.OPEN;
   private double limit;
-  private int load;
-  private int harmfulWindows;
+  private Evidence evidence = Evidence.WEAK;
+  private State state = State.OPEN;
+  private Window window = new Window(NEVER, false);
+  private @Nullable Drain drain;
 
-  /** The share of the limit that is let through. */
+  // What a probe or a drain leaves of the limit, as a share and in calls.
   private double share = 1;
+  private double allowed;
 
-  /** Whether the validator has really been full, so that the limit is worth remembering. */
-  private boolean proven;
+  /** Whether the last call to end said anything about the validator. */
+  private boolean informative;
 
-  // Calls that were sent before these times teach nothing, and do not steer.
+  /** Calls that were sent before this met another load, and teach nothing. */
   private double learnsFrom = NEVER;
-  private double steersFrom = NEVER;
 
-  private double reachedAt = NEVER;
-  private double activeAt = NEVER;
-  private double probeAt = NEVER;
+  private double outrankedAt = NEVER;
+  private double resumedAt = NEVER;
+  private double clock = NEVER;
 
   /**
    * @param timeout the longest that a call can take, in seconds
    */
   public AdaptiveLimit(int ceiling, double timeout) {
+    this(ceiling, timeout, () -> System.currentTimeMillis() / 1e3);
+  }
+
+  /**
+   * @param wallClock in seconds, and about the same for all limits that share a validator
+   */
+  public AdaptiveLimit(int ceiling, double timeout, DoubleSupplier wallClock) {
     this.ceiling = ceiling;
     this.limit = ceiling;
+    this.allowed = ceiling;
     this.timeout = timeout;
-    this.stall = new Stall(baseline, () -> this.timeout);
-    this.drain = new Drain(baseline, steering, () -> this.timeout);
+    this.probes = new Probes(baseline, wallClock);
   }
 
   @Override
   public int limit() {
-    return (int) Math.max(1, Math.min(ceiling, limit * share));
+    return Math.min(ceiling, fraction.round(allowed));
   }
 
   @Override
@@ -95,7 +108,7 @@ public final class AdaptiveLimit implements Limit {
 
   @Override
   public double target() {
-    return steering.target();
+    return baseline() + steering.queue() * baseline.permitTime();
   }
 
   @Override
@@ -103,220 +116,327 @@ public final class AdaptiveLimit implements Limit {
     if (!(earlier instanceof AdaptiveLimit learnt)) {
       return this;
     }
+    double kept = learnt.isLimiting() ? learnt.limit : ceiling;
+    learnt.allowed = learnt.state == State.OPEN ? ceiling : learnt.allowed;
     learnt.ceiling = ceiling;
     learnt.timeout = timeout;
-    learnt.limit = learnt.state == State.OPEN ? ceiling : Math.min(learnt.limit, ceiling);
+    learnt.setLimit(kept);
     return learnt;
   }
 
   @Override
   public void reached(double now) {
     advance(now);
-    if (!isInUse(now)) {
-      steersFrom = now; // Calls sent far below the limit say nothing about it.
+    window.reached++;
+    boolean settled = isLimiting() && drain == null && !steering.isGrowing() && !cut.isOnTrial();
+    if (demand.reach(now, timeout, settled)) {
+      evidence = Evidence.PROOF;
     }
-    reachedAt = now;
-    window.limited |= state != State.OPEN;
   }
 
   @Override
   public void begin(Ticket call) {
     double now = call.sentAt;
-    load = call.load;
     advance(now);
-    // The first windows are short, to see the validator before a queue forms.
-    double seconds = Math.min(WINDOW_SECONDS, window.openedAt - learnsFrom);
-    if (now - window.openedAt > Math.max(seconds, WINDOW_ROUND_TRIPS * roundTrip())
-        && window.sent >= Math.min(WINDOW_CALLS, WINDOW_CALLS_PER_PERMIT * limit)) {
-      nextWindow(now);
+    fraction.add(1);
+    demand.addCall();
+    pace.add(call, timeout);
+    outrankedAt = call.outranked ? now : outrankedAt;
+    if (pace.isSurge() && drain == null && baseline.isKnown() && !isInUse(now)) {
+      meetSurge(call, now);
     }
+    call.held = isInUse(now);
+    call.level = call.held ? Math.min(allowed, call.load + 1) : call.load;
+
+    boolean probe = state == State.PROBING;
+    // The first windows are short, to see the validator before a queue forms.
+    boolean over =
+        window.sent >= Math.min(WINDOW_CALLS, 2 * (limit + 1))
+            && (!baseline.isKnown() || now - window.openedAt > timeout);
+    if (probe != window.probe || (over && !probe)) {
+      open(new Window(now, probe), now);
+    }
+    call.limit = this;
     call.window = window;
     window.sent++;
     window.pending++;
-    stall.watch(call);
   }
 
   @Override
   public void end(Ticket call, Health health, double now) {
     Window own = call.window;
-    if (own == null) {
+    if (own == null || !equals(call.limit)) {
       return; // It began under the limit that this one succeeded.
     }
-    double latency = Math.max(LEAST_SECONDS, call.age(now));
-    boolean counts =
+    advance(now);
+    fraction.add(-1);
+    double latency = Math.max(LEAST_SECONDS, Math.min(timeout, call.age(now)));
+    informative =
         switch (health) {
           case HEALTHY, OVERLOADED -> true;
           case TIMED_OUT -> latency > (baseline.isKnown() ? baseline() : timeout / 2);
           case FAILED, UNKNOWN -> false;
         };
-    stall.ended(call, counts ? health : Health.UNKNOWN, latency, isUncheckedSurge());
-    if (state == State.DRAINING && health == Health.HEALTHY && drain.beganBefore(call)) {
-      startAfresh(now);
-    }
-    advance(now);
-    activeAt = counts ? now : activeAt;
-
+    watchForStall(call, health, latency, now);
     own.pending--;
-    if (counts && teaches(own)) {
+    if (informative && teaches(own)) {
       own.calls.add(call, health, latency);
-      steering.add(call, health, latency);
-      if (steering.isInformed() && isInUse(now) && call.sentAt >= steersFrom) {
-        setLimit(steering.nudge(limit, call, health, latency));
+      if (!own.probe) {
+        steer(call, health, latency, now);
       }
     }
-    if (!own.equals(window)) {
-      judge(own, now);
-    } else if (state == State.PROBING && baseline.learnRejections(own)) {
-      undoCuts(baseline.heavyLoad(), now);
-      startAfresh(now);
-    }
+    judge(own, now);
+    advance(now);
   }
 
   @Override
   public boolean isClearingBacklog(double now) {
-    return state == State.DRAINING && !drain.isExhausted(now);
+    return drain != null
+        ? !drain.isExhausted(now)
+        : stall.calls() > 0 && now - stall.since() < patience(now) + 2 * timeout;
   }
 
-  private void nextWindow(double now) {
-    if (state == State.PROBING) {
-      state = State.LIMITING;
-    } else if (state == State.LIMITING && now >= probeAt && isWorthProbing(now)) {
-      state = State.PROBING;
-      probeAt = now + windows(WINDOWS_BETWEEN_PROBES);
-      share = baseline.probeShare(steering.recent().budget());
+  /**
+   * A flood starts slowly if others rank higher. Otherwise it may have all that can be answered in
+   * time.
+   */
+  private void meetSurge(Ticket call, double now) {
+    call.surge = !call.outranked;
+    if (call.outranked && !isLimiting()) {
+      limitTo(Math.max(call.load, steering.recent().load()), Evidence.LIKELY, now);
+      steering.setKnee(0);
+    } else if (steering.isOverrunBy(call.load)) {
+      limitTo(steering.safeLoad(), Evidence.LIKELY, now);
+      steering.setKnee(limit);
     }
-    Window closed = window;
-    window = new Window(now, state == State.PROBING);
-    judge(closed, now);
+    advance(now);
   }
 
-  /** Misses may hide a queue, and a baseline that shows one or holds the limit down may be old. */
-  private boolean isWorthProbing(double now) {
-    boolean doubt =
-        baseline.usual().hasMisses()
-            || steering.showsQueue()
-            || steering.recent().latency() > target();
-    return baseline.isKnown() && doubt && limit >= 2 && isInUse(now);
-  }
-
-  private void judge(Window ended, double now) {
-    Sample seen = ended.calls;
-    if (ended.pending > 0 || !seen.hasSpread() || !teaches(ended)) {
+  private void steer(Ticket call, Health health, double latency, double now) {
+    steering.add(
+        call,
+        health,
+        latency,
+        now,
+        (evidence == Evidence.PROOF ? 1 : Trouble.PATIENCES) * patience(now));
+    if (steering.isWell()) {
+      pace.wentWell(call);
+      trouble.calm(now);
+    }
+    if (!isLimiting() || !steering.isInformed()) {
       return;
     }
-    if (seen.missed() == 0) {
-      steering.recent().forgetMisses(); // Among few answers, they would take long to fade.
-    }
-    boolean well = baseline.isKnown() && seen.compare(baseline.usual()) <= 0;
-    boolean idle = ended.openedAt - reachedAt > windows(IDLE_WINDOWS);
-    proven |= well && ended.limited && ended.openedAt > steersFrom;
-    double loadBefore = baseline.heavyLoad();
-    double latencyBefore = baseline();
-    Finding finding = baseline.learn(ended);
-    harmfulWindows = finding == Finding.HARM && !isInUse(now) ? harmfulWindows + 1 : 0;
-    if (harmfulWindows >= HARMFUL_WINDOWS) {
-      double fit = Math.max(steering.fittingLoad(), Steering.DEEPEST_CUT * seen.load());
-      proven = false;
-      limitTo(Math.min(ceiling - 1, fit), now);
-      probeAt = now;
-      nextWindow(now);
-    } else if (finding == Finding.NOT_LOAD) {
-      undoCuts(loadBefore, now);
-      // Slower calls need more permits, so the search for them begins at once.
-      steering.setFullLoad(limit * Math.min(1, latencyBefore / baseline()));
-    } else if (finding == Finding.MOVED) {
-      probeAt = now;
-    } else if (well && idle && (!proven || seen.load() > steering.fullLoad())) {
+    boolean weak = evidence == Evidence.WEAK;
+    if ((call.held && isInUse(now)) || (isRecent(now) && steering.isFull())) {
+      double steered = steering.steer(limit, call, health, now - outrankedAt < LULL_SECONDS);
+      setLimit(
+          weak && !steering.recent().isSwamped() ? Math.max(DOUBT * cut.from(), steered) : steered);
+    } else if (!isRecent(now)
+        && steering.isWell()
+        && (weak || steering.recent().load() > steering.knee())) {
       setLimit(ceiling);
     }
   }
 
-  /** Does what time alone does. */
-  private void advance(double now) {
-    if (now - activeAt > LULL * Math.max(1, timeout)) {
-      startAfresh(now);
-    }
-    // A drain goes on only while calls end that say something about the validators.
-    if (state != State.DRAINING) {
-      activeAt = now;
-      if (stall.isOn(now, isUncheckedSurge())) {
-        beginDrain(now);
+  private void watchForStall(Ticket call, Health health, double latency, double now) {
+    if (health == Health.HEALTHY) {
+      if (drain != null && call.sentAt >= drain.beganAt()) {
+        // About half of the trickle was sent before this call.
+        double calls = stall.calls() + fraction.inFlight() / 2.0 + 1;
+        double roundTrips = (now - stall.since()) / (baseline.isKnown() ? baseline() : latency);
+        resume(drain, drain.resumeAt(calls, Math.max(0, roundTrips - 1)), now);
+      } else if (state == State.OPEN) {
+        patience.passed(stall.span(), now, timeout);
+      }
+      stall.answered(call, latency);
+    } else if (health == Health.TIMED_OUT && informative) {
+      stall.timedOut(call, latency, timeout);
+      if (drain == null && stall.outlasts(patience(now), timeout)) {
+        drain = newDrain(call, now);
       }
     }
-    if (state == State.DRAINING) {
-      share = drain.share(limit, now);
-    } else if (state == State.LIMITING) {
-      share = Math.min(1, share + RAMP * Math.max(0, now - steersFrom) / roundTrip());
-      setLimit(now - reachedAt > MEMORY_SECONDS ? ceiling : limit);
-    }
-    steersFrom = share < 1 ? now : steersFrom;
   }
 
-  private void beginDrain(double now) {
-    drain.begin(now, load);
-    proven |= drain.isForBacklog();
-    limitTo(Math.min(ceiling - 1, drain.limitToResumeAt(limit, load)), now);
-    steering.setFullLoad(Math.min(limit, steering.fittingLoad()));
-    state = State.DRAINING;
+  private Drain newDrain(Ticket call, double now) {
+    boolean queued = steering.isInformed() && stall.followsAQueue();
+    boolean sure =
+        stall.since() - resumedAt < Demand.GAP * timeout || stall.followsASurge() || isInUse(now);
+    double offered =
+        Math.max(call.load, fraction.inFlight())
+            * (baseline.isKnown() ? target() / timeout : DOUBT);
+    double fit = steering.isInformed() ? steering.fitOfAnswers() : offered;
+    return new Drain(
+        now,
+        queued || sure,
+        !sure && stall.calls() < 2 * Baseline.FEW_ANSWERS,
+        fit,
+        queued ? fit : Math.max(fit, offered),
+        sure ? 0 : steering.recent().load(),
+        Patience.LEAST * timeout
+            + Math.min(Patience.MOST * timeout, Math.max(0, stall.span() - patience(now))));
   }
 
-  /** Ends a drain or a probe, and forgets the calls so far. The limit and the baseline stay. */
-  private void startAfresh(double now) {
-    if (state == State.DRAINING) {
-      drain.end(now);
-      share = Math.min(1, share);
-      probeAt = now;
+  private void resume(Drain ended, double load, double now) {
+    double lasted = now - stall.since();
+
+    // Among few calls, a slow last answer may be chance. A real backlog soon shows as a relapse.
+    boolean pause =
+        evidence == Evidence.WEAK
+            && (ended.backlog()
+                ? ended.doubtful() && lasted < Demand.GAP * timeout + ended.showedAfter()
+                : lasted < Patience.MOST * timeout);
+    if (pause || !ended.backlog()) {
+      patience.passed(lasted, now, timeout);
     }
-    state = state == State.OPEN ? State.OPEN : State.LIMITING;
+    drain = null;
+    resumedAt = now;
+    share = Drain.TRICKLE;
+    stall.forget();
+    pace.forget();
+    restartAt(
+        pause ? ceiling : load,
+        ended.backlog() ? 1 : DOUBT,
+        ended.backlog() || ended.doubtful() ? Evidence.LIKELY : Evidence.WEAK,
+        now);
+    // The slow answers before the stall may have been the validator's own, and no queue.
+    cut.restart(Math.max(limit, ended.doubtful() ? 0 : ended.lastLoad()));
+  }
+
+  private void open(Window next, double now) {
+    Window closed = window;
+    window = next;
+    judge(closed, now);
+  }
+
+  private void judge(Window ended, double now) {
+    Sample seen = ended.calls;
+    if (ended.pending > 0 || ended.equals(window) || !teaches(ended)) {
+      return;
+    }
+    if (trouble.isTrial(ended)) {
+      patience.passed(patience(now), now, timeout); // So that trials that mislead become rare.
+      if (trouble.isCuredBy(seen, now)) {
+        restartAt(trouble.trialLoad(), DOUBT, Evidence.WEAK, now);
+      }
+    } else if (ended.probe) {
+      probes.learn(seen);
+    } else if (seen.hasAnswers()) {
+      learnFrom(ended, now);
+    }
+  }
+
+  private void learnFrom(Window ended, double now) {
+    Sample seen = ended.calls;
+    if (ended.reached > STARVED * ended.sent
+        && ended.sent <= WINDOW_CALLS + 1
+        && seen.missed() < STARVED_MISSES) {
+      // Its probes have too few calls to show soon that the baseline is too low.
+      baseline.replace(seen);
+      steering.restart(DOUBT * steering.knee());
+    } else if (isInUse(now) && baseline.isKnown() && cut.isInVain(ended, evidence, now, timeout)) {
+      double before = evidence == Evidence.WEAK ? ceiling : Math.max(1, cut.from());
+      evidence = Evidence.WEAK;
+      restartAt(before, 0, Evidence.LIKELY, now);
+    } else {
+      boolean lasting = window.openedAt - ended.openedAt > timeout;
+      boolean worse = baseline.learn(seen, isRecent(now), lasting) > 0 && !isRecent(now);
+      Window trial = trouble.add(ended, worse, patience(now), timeout, now);
+      if (trial != null) {
+        open(trial, now);
+        advance(now);
+      }
+    }
+  }
+
+  @Override
+  public void advance(double now) {
+    if (clock == NEVER) {
+      clock = now;
+      window = new Window(now, false);
+      trouble.calm(now);
+    }
+    double elapsed = Math.max(0, now - clock);
+    double roundTrip = baseline.isKnown() ? baseline() : timeout;
+    clock = Math.max(clock, now);
+    fraction.elapse(elapsed, allowed, roundTrip);
+    boolean lull = elapsed > LULL_SECONDS && fraction.inFlight() == 0;
+    if (lull && drain != null) {
+      resume(drain, drain.fit(), now);
+    } else if (lull) {
+      steering.restart(steering.knee());
+    }
+    if (isLimiting() && (demand.isForgotten(now) || (lull && evidence == Evidence.WEAK))) {
+      setLimit(ceiling);
+    }
+
+    if (drain != null) {
+      state = State.DRAINING;
+      allowed = drain.allowed(now, timeout, informative);
+    } else if (trouble.isTrial(window) && now - window.openedAt < timeout) {
+      state = State.PROBING;
+      allowed = trouble.trialLoad();
+    } else if (isLimiting()) {
+      state = isProbing(now) ? State.PROBING : State.LIMITING;
+      double goal = state == State.PROBING ? 1 - probes.depth() : 1;
+      double step = SLEW * elapsed / roundTrip;
+      share = Math.max(share - step, Math.min(share + step, goal));
+      allowed = limit * share;
+    } else {
+      state = State.OPEN;
+      share = 1;
+      allowed = ceiling;
+    }
+  }
+
+  private boolean isProbing(double now) {
+    boolean due = isInUse(now) && steering.isInformed() && probes.isDue(timeout);
+    if (due && state != State.PROBING) {
+      probes.plan(steering.queue(), limit);
+      return !steering.isGrowing();
+    }
+    return due;
+  }
+
+  /**
+   * Also forgets the calls so far. The limit grows quickly once it is past this share of the load.
+   */
+  private void restartAt(double load, double kneeShare, Evidence found, double now) {
     learnsFrom = now;
-    steersFrom = now;
-    harmfulWindows = 0;
     window = new Window(now, false);
-    stall.forgetCalls();
-    steering.forgetCalls();
-    baseline.forgetCalls();
+    limitTo(load, found, now);
+    steering.restart(kneeShare * limit);
   }
 
-  private void undoCuts(double loadBefore, double now) {
-    limitTo(proven ? Math.max(limit, loadBefore) : ceiling, now);
-  }
-
-  private void limitTo(double wanted, double now) {
-    state = State.LIMITING;
-    setLimit(wanted);
-    steering.setFullLoad(limit);
-    reachedAt = now;
+  private void limitTo(double load, Evidence found, double now) {
+    evidence = found.compareTo(evidence) > 0 ? found : evidence;
+    setLimit(load);
+    demand.restart(now);
+    cut.restart(limit);
+    trouble.forget(now);
   }
 
   private void setLimit(double wanted) {
-    limit = Math.max(1, Math.min(ceiling, wanted));
-    if (limit == ceiling) {
-      state = State.OPEN;
-      share = 1;
-      proven = false;
-      baseline.resetTarget();
-    }
+    limit = Math.max(LEAST, Math.min(ceiling, wanted));
+    evidence = isLimiting() ? evidence : Evidence.WEAK;
   }
 
-  private boolean teaches(Window calls) {
-    return state != State.DRAINING && calls.openedAt >= learnsFrom;
+  private boolean isLimiting() {
+    return limit < ceiling;
   }
 
   private boolean isInUse(double now) {
-    return state != State.OPEN && now - reachedAt < windows(IN_USE_WINDOWS);
+    return isLimiting() && demand.isInUse(now, timeout);
   }
 
-  /** With no limit to bound its backlog, a surge cannot be left until calls time out. */
-  private boolean isUncheckedSurge() {
-    return state == State.OPEN && drain.isSurge(load);
+  private boolean isRecent(double now) {
+    return isLimiting() && demand.isRecent(now, timeout, evidence);
   }
 
-  /** The seconds that so many windows take. */
-  private double windows(double count) {
-    return count * Math.max(WINDOW_SECONDS, WINDOW_ROUND_TRIPS * roundTrip());
+  private boolean teaches(Window calls) {
+    return drain == null && calls.openedAt >= learnsFrom;
   }
 
-  private double roundTrip() {
-    return steering.recent().hasAnswers() ? steering.recent().latency() : timeout;
+  private double patience(double now) {
+    return patience.seconds(now, timeout);
   }
 }

@@ -2,81 +2,50 @@ package dev.checkgate.core.limit;
 
 /**
  * How the validator answers when nothing queues, with any slowness or loss that it has at every
- * load, and the latency to aim at. A better window is believed at once. A worse one is believed
- * only if it does no harm, or if less load does not cure it.
+ * load, and the queue to aim at.
  */
 final class Baseline {
-  enum Finding {
-    NOTHING,
-    /** The baseline or the target has moved, so another probe should follow. */
-    MOVED,
-    /** Calls miss in a way that load may explain. */
-    HARM,
-    /** The validator has become worse at any load, so the cuts were of no use. */
-    NOT_LOAD
-  }
+  /** Fewer answers than this say little. */
+  static final double FEW_ANSWERS = 16;
 
-  /** Counted in windows, so that a gateway with a small share keeps up with the others. */
-  private static final double REMEMBERED_WINDOWS = 2;
+  private static final double REMEMBERED_ANSWERS = 200;
 
-  /** A first window with a greater share of misses may be an overload already. */
-  private static final double FIRST_MISSES = 0.5;
+  // The room for a queue is the time that slow answers leave, within these shares of a call's time.
+  // A queue under a share of the spread would not show.
+  private static final double LEAST_ROOM = 0.11;
+  private static final double MOST_ROOM = 0.75;
+  private static final double ROOM_OF_SPREAD = 0.5;
 
-  // A short queue adds a share to a call's time, if a share of the slowest answers' spare time
-  // covers it. If they have none, it still adds a share of the latency or of its spread, in which
-  // a shorter queue would not show.
-  private static final double SHORT_QUEUE = 0.26;
-  private static final double SHARE_OF_SPARE = 0.34;
-  private static final double LEAST_QUEUE = 0.033;
-  private static final double LEAST_OF_SPREAD = 0.12;
+  // The share of the room that is aimed at. A small limit aims at more, and so gains on a large one
+  // before the same validator.
+  private static final double QUEUE = 0.25;
+  private static final double FAIRNESS = 0.75;
 
-  // Harm takes so many calls at a time. It is a share more rejections by so many standard errors,
-  // or misses behind so many affordable queues.
-  private static final double HARM_LOAD = 5;
-  private static final double HARM_REJECTIONS = 0.05;
-  private static final double HARM_ERRORS = 2;
-  private static final double HARM_QUEUES = 2.4;
+  /** Calls are near the aim within so many times the queue. */
+  private static final double NEAR = 2.5;
 
-  // A probe lets through at most a share of the limit, and cuts enough for so many short queues.
-  private static final double PROBE_SHARE = 0.85;
-  private static final double PROBE_QUEUES = 1.48;
+  // How much a share of misses counts as a share of latency, and how steeply that falls if misses
+  // are usual.
+  private static final double TIMEOUT_COST = 0.5;
+  private static final double REJECTION_COST = 1.4;
+  private static final double MISS_DISCOUNT = 2.5;
 
-  /** A probe's share of rejections is judged once it has so many. */
-  private static final double PROBE_REJECTIONS = 8;
+  /** A share of misses that is no sign of anything. */
+  private static final double FEW_MISSES = 0.04;
 
-  // Load must differ by these factors before its effect is judged.
-  private static final double LIGHTER = 0.75;
-  private static final double HEAVIER = 1.05;
+  /** Under this load, a trial could not tell a cure from chance. */
+  private static final double HARM_LOAD = 8;
 
-  /** A smaller cut counts as this one, or dividing by it would only magnify noise. */
-  private static final double LEAST_CUT = 0.1;
-
-  /** Under this load, calls go one at a time, and load cannot be lighter. */
-  private static final double ALONE = 1.2;
-
-  // A cut has failed if it cured less than a share of what it could, by so many standard errors.
-  private static final double UNCURED = 0.78;
-  private static final double UNCURED_ERRORS = 0.55;
-
-  /** With this share of timeouts, a backlog of abandoned calls can outlast a cut. */
-  private static final double SWAMPED = 0.8;
-
-  /** More load is worth it while 100% more would buy this share more answers. */
-  private static final double WORTH = 0.03;
-
-  // One probe moves the target by at most a factor, and uses at most a share of the slowest
-  // answer's spare time. A move by the last share calls for another probe.
-  private static final double STEP = 1.45;
-  private static final double STEP_OF_SPARE = 0.5;
-  private static final double LARGE_STEP = 0.06;
+  /** Misses that outlast a cut to this share of the load are not the load's doing. */
+  private static final double LIGHTER = 0.8;
 
   private Sample usual = new Sample();
 
-  /** The window that lighter ones are compared with. */
-  private Sample heavy = new Sample();
+  /** Whether it rests only on the first calls, which may have met an overload already. */
+  private boolean guess = true;
 
-  /** The latency up to which probes have shown that more load buys more answers. */
-  private double worthwhile;
+  /** The highest load of the probes since one was last believed. */
+  private double probedLoad;
 
   Sample usual() {
     return usual;
@@ -86,133 +55,105 @@ final class Baseline {
     return usual.hasAnswers();
   }
 
-  double heavyLoad() {
-    return heavy.load();
+  boolean isGuess() {
+    return guess;
   }
 
-  void forgetCalls() {
-    heavy = new Sample();
-  }
-
-  double target(double budget) {
-    return Math.max(worthwhile, usual.latency() + shortQueue(budget));
-  }
-
-  void resetTarget() {
-    worthwhile = 0;
-  }
-
-  double affordableQueue(double budget) {
-    double least = Math.max(LEAST_QUEUE * usual.latency(), LEAST_OF_SPREAD * usual.spread());
-    return Math.max(least, SHARE_OF_SPARE * (budget - usual.tail()));
-  }
-
-  double probeShare(double budget) {
-    double queue = shortQueue(budget);
-    return Math.min(PROBE_SHARE, 1 - PROBE_QUEUES * queue / (queue + usual.permitTime()));
-  }
-
-  Finding learn(Window window) {
-    Sample seen = window.calls;
+  /**
+   * Believes better calls at once, and like ones unless a limit may be keeping a queue. Returns how
+   * they compared.
+   *
+   * @param lasting whether they were sent over a whole timeout
+   */
+  int learn(Sample seen, boolean limited, boolean lasting) {
     if (!isKnown()) {
-      usual.add(seen, 1);
-      if (seen.rejections() > 0 || seen.missed() > FIRST_MISSES) {
-        usual.forgetMisses();
-      }
-      return Finding.MOVED;
+      seen.forgetMisses();
+      replace(seen);
+      return 0;
     }
-    Finding found = seen.compare(usual) < 0 && adopt(seen) != 0 ? Finding.MOVED : Finding.NOTHING;
-    Sample before = heavy;
-    boolean steady = before.hasAnswers() && seen.compare(before) == 0;
-    boolean lighter = window.probe || seen.load() < LIGHTER * before.load();
-    boolean heavier = seen.load() > HEAVIER * before.load();
-    if (!window.limited) {
-      heavy = seen;
-      if (isHarm(seen)) {
-        return Finding.HARM;
-      } else if (steady) {
-        adopt(seen);
-      }
-    } else if (before.hasAnswers() && (lighter || (steady && seen.load() < ALONE))) {
-      return judgeCut(window, found);
-    } else if (!steady || heavier) {
-      heavy = seen;
-      if (steady && before.compare(usual) == 0) {
-        adopt(before); // More load cost no more, so the lighter window met no queue.
-      }
-    }
-    return found;
-  }
-
-  /** Rejections come at once, so a probe that does not lessen them can end before it sheds. */
-  boolean learnRejections(Window probe) {
-    double rejections = probe.calls.rejections();
-    boolean uncured =
-        rejections >= PROBE_REJECTIONS
-            && rejections / probe.sent > PROBE_SHARE * heavy.rejected()
-            && rejectsMore(heavy, 0);
-    if (uncured) {
-      adopt(heavy);
-    }
-    return uncured;
-  }
-
-  /** Behind a queue, cost falls in step with load, and {@code cured} is 1. Without one it is 0. */
-  private Finding judgeCut(Window window, Finding soFar) {
-    Sample light = window.calls;
-    double cut = Math.max(LEAST_CUT, Math.log(heavy.load() / light.load()));
-    double cured = Math.log(heavy.cost() / light.cost()) / cut;
-    double error = light.costError(heavy) / cut;
-    double excess = Math.max(heavy.cost() / usual.cost(), heavy.latency() / usual.latency());
-    double curable = Math.min(1, Math.log(excess) / cut);
-    boolean uncured =
-        light.timedOut() < SWAMPED && Math.abs(cured) + UNCURED_ERRORS * error < UNCURED * curable;
-
-    Finding found = window.probe && moveTarget(1 - cured, error) ? Finding.MOVED : soFar;
-    if (uncured || (light.load() < ALONE && light.compare(heavy) == 0)) {
-      found = adopt(light) > 0 ? Finding.NOT_LOAD : found;
-    } else if (light.compare(usual) == 0) {
-      adopt(light);
-    } else if (window.probe
-        && light.latency() <= Math.max(heavy.latency(), target(light.budget()))) {
-      // Load is about to return, so the heavy window still stands, unless less load was slower.
-      return found;
-    }
-    heavy = light;
-    return found;
-  }
-
-  /** Raises the target if a probe lost answers, and lowers it if not. Returns whether by much. */
-  private boolean moveTarget(double lost, double error) {
-    double before = target(heavy.budget());
-    double sure = Math.max(-1, Math.min(1, (lost - WORTH) / (error + WORTH)));
-    double safe = heavy.latency() + STEP_OF_SPARE * heavy.spareTime();
-    worthwhile = Math.min(before * Math.pow(STEP, sure), safe);
-    return Math.abs(target(heavy.budget()) / before - 1) > LARGE_STEP;
-  }
-
-  /** Refines the baseline, or replaces it if the sample differs. Returns how they compared. */
-  private int adopt(Sample seen) {
     int verdict = seen.compare(usual);
-    usual = verdict == 0 ? usual : new Sample();
-    usual.fadeTo(REMEMBERED_WINDOWS * seen.answers());
-    usual.add(seen, 1);
+    if (usual.answers() < FEW_ANSWERS && (verdict == 0 || limited)) {
+      usual.add(seen.missesMost() ? new Sample() : seen);
+    } else if (verdict < 0 || (verdict == 0 && !limited)) {
+      adopt(seen);
+      guess &= verdict < 0 || !lasting;
+    }
     return verdict;
   }
 
-  private double shortQueue(double budget) {
-    return Math.min(SHORT_QUEUE * usual.permitTime(), affordableQueue(budget));
+  /**
+   * A probe leaves no queue, so even a somewhat slower one is believed. That raises the limit for a
+   * validator whose output grows with its latency. Returns how they compared.
+   */
+  int learnFromProbe(Sample seen) {
+    int verdict = seen.compare(usual);
+    probedLoad = Math.max(probedLoad, seen.load());
+    boolean loss = seen.latency() <= usual.latency() && !rejectsMore(seen) && !seen.isSwamped();
+
+    if (guess && !seen.isSwamped()) {
+      replace(seen);
+      guess = false;
+    } else if (verdict < 0
+        || loss
+        || (isNear(seen) && (!missesMore(seen) || seen.load() < LIGHTER * probedLoad))) {
+      adopt(seen);
+      probedLoad = seen.load();
+    }
+    return verdict;
+  }
+
+  void adopt(Sample seen) {
+    usual.absorb(seen, Math.max(REMEMBERED_ANSWERS, seen.answers()));
+  }
+
+  void replace(Sample seen) {
+    usual = new Sample();
+    usual.add(seen);
+  }
+
+  /** For each answer, how long permits are held by any call. */
+  double permitTime() {
+    return usual.latency() + usual.waste();
+  }
+
+  /** The queue to aim at with calls like these, as a share of the permit time. */
+  double queue(Sample seen) {
+    double least = Math.max(LEAST_ROOM * permitTime(), ROOM_OF_SPREAD * usual.spread());
+    double room = Math.min(MOST_ROOM * permitTime(), Math.max(least, seen.budget() - usual.tail()));
+    return room / permitTime() * (QUEUE + FAIRNESS / Math.sqrt(seen.load()));
+  }
+
+  /** How many times more permits these calls held than they would have without a queue. */
+  double slowdown(Sample seen) {
+    double misses =
+        TIMEOUT_COST * (seen.timedOut() - usual.timedOut())
+            + REJECTION_COST * (seen.rejected() - usual.rejected());
+    return (seen.latency() + usual.waste())
+        / permitTime()
+        * (1 + misses / (1 + MISS_DISCOUNT * usual.missed()));
+  }
+
+  boolean isNear(Sample seen) {
+    return slowdown(seen) < 1 + NEAR * queue(seen);
+  }
+
+  /** Whether its answers take this share longer, beyond chance. */
+  boolean isSlower(Sample seen, double share) {
+    double chance = Sample.ERRORS * usual.spread() / Math.sqrt(seen.answers());
+    return seen.hasAnswers() && seen.latency() > usual.latency() * (1 + share) + chance;
   }
 
   /** Timeouts among answers as quick as ever are loss, which shedding would only add to. */
-  private boolean isHarm(Sample seen) {
-    double queue = HARM_QUEUES * affordableQueue(seen.budget()) + seen.latencyError(usual);
-    boolean slower = seen.latency() > usual.latency() + queue;
-    return seen.load() >= HARM_LOAD
-        && (rejectsMore(seen, HARM_ERRORS) || (seen.hasMisses() && slower));
+  boolean isHarm(Sample seen) {
+    boolean queued = isSlower(seen, queue(seen)) && seen.missed() > usual.missed() + FEW_MISSES;
+    return seen.load() > HARM_LOAD && (queued || rejectsMore(seen));
   }
 
-  private boolean rejectsMore(Sample seen, double errors) {
-    return seen.rejected() > usual.rejected() + HARM_REJECTIONS + errors * seen.missError(usual);
+  boolean missesMore(Sample seen) {
+    return seen.missed() > usual.missed() + Math.sqrt(usual.missed() / seen.calls());
+  }
+
+  private boolean rejectsMore(Sample seen) {
+    return seen.rejected() > usual.rejected() + FEW_MISSES;
   }
 }

@@ -1,100 +1,61 @@
 package dev.checkgate.core.limit;
 
-import static dev.checkgate.core.limit.AdaptiveLimit.NEVER;
-
-import java.util.function.DoubleSupplier;
-
 /**
  * Answers have stopped, so only a trickle is sent. The cause may be a backlog, which then clears,
- * or a hang, which is for the breaker.
+ * or a pause, which ends by itself, or a hang, which is for the breaker.
+ *
+ * @param backlog whether anything points to a backlog
+ * @param doubtful whether there were too few calls to tell
+ * @param fit the load that the last answers called for
+ * @param most the most that the limit may resume at
+ * @param lastLoad the load of the last answers; zero if load is surely to blame
+ * @param showedAfter the seconds that the stall took to show
  */
-final class Drain {
-  // In timeouts: the work in flight that is a surge, how soon a second stall is a relapse, and how
-  // long a drain lasts before a breaker may open.
-  private static final double SURGE = 1.8;
-  private static final double RELAPSE = 8;
-  private static final double HANG_TIME = 1.3;
-  private static final double BACKLOG_TIME = 20;
+record Drain(
+    double beganAt,
+    boolean backlog,
+    boolean doubtful,
+    double fit,
+    double most,
+    double lastLoad,
+    double showedAfter) {
+  /** The trickle starts as this share of the fitting load. */
+  static final double TRICKLE = 0.25;
 
-  // The share of the limit that is let through.
-  private static final double LEAST_SHARE = 0.08;
-  private static final double MOST_SHARE = 0.35;
+  /** It halves in so many timeouts, because the fitting load may be far out. */
+  private static final double HALVING = 5;
 
-  // A breaker needs so many calls at a time to see a hang promptly.  They are let in one by one, so
-  // as not to add to a backlog.
+  /** A backlog may take so many times longer to clear than its stall took to show. */
+  private static final double BACKLOG = 12;
+
+  /** An open breaker's trial must leave permits over, or the breaker could refuse no check. */
   private static final double BREAKER_CALLS = 8;
-  private static final double BREAKER_CALLS_PER_TIMEOUT = 4;
 
-  /** The last answers had queued if they used this share of the usual spare time. */
-  private static final double QUEUED = 0.025;
+  /** A short stall says little, so the fitting load weighs as so many round trips of it. */
+  private static final double PRIOR = 2;
 
-  // If capacity is unknown, the limit resumes a little above the last load that was answered, or
-  // at a share of the load that stalled.
-  private static final double HEADROOM = 1.2;
-  private static final double SPARE_PERMITS = 3;
-  private static final double SHARE_OF_STALLED = 0.35;
-
-  private final Baseline baseline;
-  private final Steering steering;
-  private final DoubleSupplier timeout;
-  private double beganAt = NEVER;
-  private double endedAt = NEVER;
-  private boolean relapse;
-  private boolean backlog;
-
-  Drain(Baseline baseline, Steering steering, DoubleSupplier timeout) {
-    this.baseline = baseline;
-    this.steering = steering;
-    this.timeout = timeout;
-  }
-
-  /** Whether more is in flight than a hang or a slowdown could pile up at the usual rate. */
-  boolean isSurge(int load) {
-    Sample usual = baseline.usual();
-    return baseline.isKnown()
-        && load * usual.latency() / usual.load() > SURGE * timeout.getAsDouble();
-  }
-
-  void begin(double now, int load) {
-    beganAt = now;
-    relapse = now - endedAt < RELAPSE * timeout.getAsDouble();
-    backlog = relapse || isSurge(load);
-  }
-
-  void end(double now) {
-    endedAt = now;
-  }
-
-  /** The last answers measure capacity only if the validator was full when it gave them. */
-  double limitToResumeAt(double limit, int load) {
-    Sample last = steering.recent();
-    double usual = baseline.usual().latency();
-    boolean queued = last.latency() - usual > QUEUED * (timeout.getAsDouble() - usual);
-    boolean full = last.hasSpread() && (relapse || (backlog && queued));
-    double guess =
-        Math.max(HEADROOM * last.load() + SPARE_PERMITS, SHARE_OF_STALLED * Math.min(limit, load));
-    return Math.min(limit, full ? steering.fittingLoad() : guess);
-  }
-
-  double share(double limit, double now) {
-    double calls =
-        Math.min(
-            BREAKER_CALLS, BREAKER_CALLS_PER_TIMEOUT * (now - beganAt) / timeout.getAsDouble());
-    // In a hang, the breaker's trials must leave permits over, or it could refuse no check.
-    double most = isExhausted(now) ? BREAKER_CALLS : MOST_SHARE;
-    return Math.max(LEAST_SHARE, Math.min(most, calls / limit));
-  }
-
-  boolean beganBefore(Ticket call) {
-    return call.sentAt >= beganAt;
-  }
-
-  boolean isForBacklog() {
-    return backlog;
-  }
+  /** The limit resumes at no less than this share of the most. */
+  private static final double LEAST_RESUMED = 0.2;
 
   /** Whether a backlog would have cleared by now. */
   boolean isExhausted(double now) {
-    return now - beganAt > (backlog ? BACKLOG_TIME : HANG_TIME) * timeout.getAsDouble();
+    return now - beganAt >= (backlog ? BACKLOG : 1) * showedAfter;
+  }
+
+  /**
+   * @param reachesValidator whether the last call did, and so could add to a backlog
+   */
+  double allowed(double now, double timeout, boolean reachesValidator) {
+    double trickle = fit * TRICKLE / (1 + (now - beganAt) / timeout / HALVING);
+    return Math.max(
+        trickle, isExhausted(now) && !reachesValidator ? BREAKER_CALLS : AdaptiveLimit.LEAST);
+  }
+
+  /**
+   * The validator has worked off so many calls in so many round trips, which shows its capacity.
+   */
+  double resumeAt(double calls, double roundTrips) {
+    double served = (calls + PRIOR * fit) / (roundTrips + PRIOR);
+    return Math.min(most, Math.max(LEAST_RESUMED * most, served));
   }
 }

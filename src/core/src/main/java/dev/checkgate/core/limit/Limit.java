@@ -20,6 +20,7 @@ public interface Limit {
     DRAINING
   }
 
+  /** It may be zero for a moment, if the limit is a fraction. */
   int limit();
 
   default State state() {
@@ -41,6 +42,9 @@ public interface Limit {
     return this;
   }
 
+  /** Notes that time has passed, which can end a limit of zero. */
+  default void advance(double now) {}
+
   /** Notes that a check found no free permit. */
   default void reached(double now) {}
 
@@ -50,7 +54,10 @@ public interface Limit {
   /** Learns from a call. One that was cut short counts as timed out. */
   default void end(Ticket call, Health health, double now) {}
 
-  /** Whether timeouts may still come from a backlog, which the limit is letting clear. */
+  /**
+   * Whether timeouts may still come from a pause, or from a backlog that the limit is letting
+   * clear.
+   */
   default boolean isClearingBacklog(double now) {
     return false;
   }

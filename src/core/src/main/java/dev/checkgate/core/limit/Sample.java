@@ -7,24 +7,21 @@ import dev.checkgate.core.Health;
  * at any load do not blur them. A miss is a timeout or a rejection.
  */
 final class Sample {
-  /** A share of misses that is no sign of anything. */
-  static final double FEW_MISSES = 0.02;
-
-  /** Samples differ if they are this share apart, and so many standard errors more. */
-  private static final double RESOLUTION = 0.03;
-
-  private static final double ERRORS = 1.9;
+  /** So many standard errors are more than chance. */
+  static final double ERRORS = 2.4;
 
   /** The slowest answers take about so many standard deviations more than the mean. */
   private static final double TAIL = 1.8;
 
-  /** The share of its budget that a call can take with a margin left. */
-  private static final double SAFE = 0.95;
+  /** A few lucky answers would understate their noise, so it counts as at least this share. */
+  private static final double LEAST_NOISE = 0.08;
+
+  /** With this share of timeouts, a backlog of abandoned calls can outlast any cut. */
+  private static final double SWAMPED = 0.75;
 
   private double calls;
   private double answers;
   private double rejections;
-  private double slowest;
   private double budgets;
   private double latencies;
   private double squares;
@@ -38,12 +35,15 @@ final class Sample {
       answers++;
       latencies += latency;
       squares += latency * latency;
-      loads += call.load;
+      loads += call.level;
     }
-    slowest = Math.max(slowest, latency);
   }
 
-  void add(Sample other, double weight) {
+  void add(Sample other) {
+    add(other, 1);
+  }
+
+  private void add(Sample other, double weight) {
     calls += weight * other.calls;
     answers += weight * other.answers;
     rejections += weight * other.rejections;
@@ -51,12 +51,22 @@ final class Sample {
     latencies += weight * other.latencies;
     squares += weight * other.squares;
     loads += weight * other.loads;
-    slowest = Math.max(slowest, other.slowest);
   }
 
   /** Keeps the means, but lets them weigh as no more than so many answers. */
   void fadeTo(double most) {
-    add(this, Math.min(0, most / answers - 1));
+    if (answers > most) {
+      add(this, most / answers - 1);
+    }
+  }
+
+  /** Takes in later calls. The more they differ beyond chance, the less the earlier ones weigh. */
+  void absorb(Sample later, double mostAnswers) {
+    if (hasAnswers()) {
+      double surprise = Math.max(0, Math.abs(later.worseThan(this)) - ERRORS * error(later));
+      fadeTo(Math.min(mostAnswers, Math.pow(noise(later) / surprise, 2)));
+    }
+    add(later);
   }
 
   void forgetMisses() {
@@ -73,16 +83,8 @@ final class Sample {
     return answers;
   }
 
-  double rejections() {
-    return rejections;
-  }
-
   boolean hasAnswers() {
     return answers > 0;
-  }
-
-  boolean hasSpread() {
-    return answers >= 2;
   }
 
   double latency() {
@@ -106,15 +108,6 @@ final class Sample {
     return mean(budgets, calls);
   }
 
-  /** How much longer the slowest call could safely have taken. */
-  double spareTime() {
-    return SAFE * budget() - slowest;
-  }
-
-  boolean hasMisses() {
-    return missed() > FEW_MISSES;
-  }
-
   double missed() {
     return mean(calls - answers, calls);
   }
@@ -127,48 +120,44 @@ final class Sample {
     return missed() - rejected();
   }
 
+  boolean missesMost() {
+    return 2 * answers < calls;
+  }
+
+  boolean isSwamped() {
+    return timedOut() > SWAMPED;
+  }
+
   /** For each answer, how long permits were held by calls that timed out. */
   double waste() {
     return budget() * mean(calls - answers - rejections, answers);
   }
 
-  /** For each answer, how long permits were held by any call. */
-  double permitTime() {
-    return latency() + waste();
-  }
-
-  /** The same, if every miss takes a whole budget. */
-  double cost() {
-    return latency() + budget() * mean(calls - answers, answers);
-  }
-
-  /** The standard errors of the differences between two samples; that of cost as a share. */
-  double latencyError(Sample other) {
-    return Math.max(spread(), other.spread()) * Math.sqrt(1 / answers + 1 / other.answers);
-  }
-
-  double missError(Sample other) {
-    double answered = Math.min(1, (answers + other.answers) / (calls + other.calls));
-    return Math.sqrt(answered * (1 - answered) * (1 / calls + 1 / other.calls));
-  }
-
-  double costError(Sample other) {
-    double answered = (answers + other.answers) / (calls + other.calls);
-    double ofMisses = budget() * missError(other) / (answered * answered);
-    return 2 * Math.hypot(latencyError(other), ofMisses) / (cost() + other.cost());
-  }
-
   /** Positive if this is worse than the other, negative if better, zero if chance explains it. */
   int compare(Sample other) {
-    int byCost = sign(Math.log(cost() / other.cost()), costError(other));
-    // Among few calls, the noise of misses would drown a plain change of latency.
-    return byCost != 0
-        ? byCost
-        : sign(1 - other.latency() / latency(), latencyError(other) / latency());
+    double worse = worseThan(other);
+    return Math.abs(worse) > ERRORS * error(other) ? (int) Math.signum(worse) : 0;
   }
 
-  private static int sign(double share, double error) {
-    return Math.abs(share) > RESOLUTION + ERRORS * error ? (int) Math.signum(share) : 0;
+  /** How much more an answer costs here, in time and in calls, as the logarithm of the ratio. */
+  private double worseThan(Sample other) {
+    return Math.log(latency() / other.latency() * (1 - other.missed()) / (1 - missed()));
+  }
+
+  /** The standard error of that. */
+  double error(Sample other) {
+    return noise(other) * Math.sqrt(1 / answers + 1 / other.answers);
+  }
+
+  /** The standard deviation of what one answer costs, as a share, in both samples together. */
+  private double noise(Sample other) {
+    double both = variance() * answers + other.variance() * other.answers;
+    return Math.max(LEAST_NOISE, Math.sqrt(both / (answers + other.answers)));
+  }
+
+  private double variance() {
+    double share = spread() / latency();
+    return share * share + missed();
   }
 
   private static double mean(double sum, double count) {

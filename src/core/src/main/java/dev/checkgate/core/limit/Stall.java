@@ -1,78 +1,83 @@
 package dev.checkgate.core.limit;
 
-import dev.checkgate.core.Health;
-import java.util.ArrayDeque;
-import java.util.function.DoubleSupplier;
-
-/** Notices that the newest calls all time out or, in a surge, that they are all overdue. */
+/** The run of timeouts among the calls that were sent after the newest one to be answered. */
 final class Stall {
   /** So many calls in a row, beyond the usual loss. */
-  private static final int RUN = 10;
+  private static final double RUN = 10;
 
-  /** After a pause of the gateway, calls look overdue until their answers have been read. */
-  private static final double CONFIRM_SECONDS = 0.05;
-
-  // A call is overdue once it has used these shares: of its budget, and of the time that a slow
-  // answer leaves.
-  private static final double OVERDUE_BUDGET = 0.5;
-  private static final double OVERDUE_SPARE = 0.12;
+  /** Nothing bounds the backlog of a surge, so its stall gets only this share of a timeout. */
+  private static final double SURGE_SPAN = 0.3;
 
   /** A call that had this share of the timeout had time enough, however slow the validator. */
   private static final double FAIR_TIME = 0.9;
 
-  private static final int MOST_WATCHED = 4096;
+  /** Behind a growing backlog, the last answers take at least this share of their budget. */
+  private static final double BARELY = 0.65;
 
   private final Baseline baseline;
-  private final DoubleSupplier timeout;
+  private double answeredSentAt = AdaptiveLimit.NEVER;
+  private double lastLatency;
+  private double lastBudget;
+  private int calls;
+  private boolean overlapped;
+  private boolean surge;
+  private double since;
+  private double until;
 
-  /** The calls sent after the newest one that was answered, oldest first. */
-  private final ArrayDeque<Ticket> watched = new ArrayDeque<>();
-
-  private int overdue;
-  private double firstOverdueAt;
-
-  Stall(Baseline baseline, DoubleSupplier timeout) {
+  Stall(Baseline baseline) {
     this.baseline = baseline;
-    this.timeout = timeout;
   }
 
-  void watch(Ticket call) {
-    if (watched.size() < MOST_WATCHED) {
-      watched.add(call);
+  void answered(Ticket call, double latency) {
+    if (call.sentAt >= answeredSentAt) {
+      answeredSentAt = call.sentAt;
+      lastLatency += (latency - lastLatency) / 2;
+      lastBudget = call.budget;
+      calls = call.sentAt < since ? calls : 0;
     }
   }
 
-  void ended(Ticket call, Health health, double latency, boolean surge) {
-    if (health != Health.HEALTHY) {
-      double needed = Math.min(baseline.usual().tail(), FAIR_TIME * timeout.getAsDouble());
-      call.excused = health != Health.TIMED_OUT || latency < needed;
-    } else if (!surge || latency < due(call)) {
-      overdue = 0;
-      while (!watched.isEmpty() && watched.element().sentAt <= call.sentAt) {
-        watched.remove();
-      }
+  void timedOut(Ticket call, double latency, double timeout) {
+    if (call.sentAt > answeredSentAt
+        && latency >= Math.min(baseline.usual().tail(), FAIR_TIME * timeout)) {
+      overlapped = call.load > 1 || (calls > 0 && overlapped);
+      surge = call.surge || (calls > 0 && surge);
+      since = calls++ == 0 ? call.sentAt : since;
+      until = call.sentAt;
     }
   }
 
-  boolean isOn(double now, boolean surge) {
-    while (!watched.isEmpty()
-        && watched.element().age(now) > (surge ? due(watched.element()) : timeout.getAsDouble())) {
-      if (!watched.remove().excused && overdue++ == 0) {
-        firstOverdueAt = now;
-      }
-    }
-    return overdue * (1 - baseline.usual().timedOut()) >= RUN
-        && now - firstOverdueAt > CONFIRM_SECONDS;
+  /** Calls that time out one at a time cannot have been a queue. */
+  boolean outlasts(double patience, double timeout) {
+    return overlapped
+        && calls * (1 - baseline.usual().missed()) >= RUN
+        && span() >= (surge ? SURGE_SPAN * timeout : patience);
   }
 
-  void forgetCalls() {
-    watched.clear();
-    overdue = 0;
+  boolean followsASurge() {
+    return surge;
   }
 
-  private double due(Ticket call) {
-    double tail = baseline.usual().tail();
-    double spare = Math.max(0, call.budget - tail);
-    return Math.max(OVERDUE_BUDGET * call.budget, tail + OVERDUE_SPARE * spare);
+  boolean followsAQueue() {
+    return lastLatency
+        > Math.max(BARELY * lastBudget, Math.min(FAIR_TIME * lastBudget, baseline.usual().tail()));
+  }
+
+  int calls() {
+    return calls;
+  }
+
+  /** When the first of them was sent. */
+  double since() {
+    return since;
+  }
+
+  /** The seconds over which they were sent. */
+  double span() {
+    return calls > 0 ? until - since : 0;
+  }
+
+  void forget() {
+    calls = 0;
   }
 }

@@ -2,150 +2,174 @@ package dev.checkgate.core.limit;
 
 import dev.checkgate.core.Health;
 
-/** Lets every call nudge the limit towards the target latency. */
+/**
+ * Moves the limit with each call. By Little's law, the load that just fills the validator is the
+ * latest load divided by its slowdown. The limit is that, and a short queue.
+ */
 final class Steering {
-  /** A cut stops at this share of the load until a window has shown that it helps. */
-  static final double DEEPEST_CUT = 0.65;
+  // The latest calls are a share of a round trip, or so many answers if that is more.
+  private static final double RECENT_ROUND_TRIPS = 0.25;
+  private static final double RECENT_ANSWERS = 16;
 
-  // Recent calls are a share of a round trip, or so many answers if that is more.
-  private static final double RECENT_ROUND_TRIPS = 0.19;
-  private static final double RECENT_ANSWERS = 6.5;
+  /** Timeouts are over once a run of answers would have had so many more of them. */
+  private static final double SPARED = 5;
 
-  /** The share of its error that the limit makes up in one round trip. */
-  private static final double GAIN = 0.37;
+  /** Calls are well under this share of the queue that is aimed at. */
+  private static final double WELL = 0.45;
 
-  // The permits that a miss costs, and how steeply that falls with the usual share of misses.
-  private static final double MISS_COST = 0.32;
-  private static final double MISS_DISCOUNT = 3.8;
+  // The share of its error that the limit makes up in a round trip of at least so many calls.
+  private static final double GAIN = 0.55;
+  private static final double FEW_CALLS = 3;
 
-  // The permits that every gateway gains in a round trip, which evens out their shares. Under the
-  // given load it gains fewer, because one permit is then a large step.
-  private static final double FAIRNESS = 0.24;
-  private static final double SMALL_LOAD = 16;
+  // The validator is plainly full so many standard errors over the aim. Each call then makes up a
+  // share of the error.
+  private static final double FULL_ERRORS = 0.8;
+  private static final double FULL_GAIN = 0.25;
 
-  // Once latency is over the target by so many standard errors, the limit drops to the fitting load
-  // plus some slack. That grows slower than load, so that a small share is cut less.
-  private static final double DROP_ERRORS = 0.22;
-  private static final double LEAST_SLACK = 1;
-  private static final double SLACK = 1.8;
+  // While calls are well, give or take so many standard errors, the limit also grows in each round
+  // trip by a share of how far the load is past the knee. The most is lower while a better check
+  // would suffer from an overshoot.
+  private static final double WELL_ERRORS = 0.6;
+  private static final double BOOST = 0.35;
+  private static final double MOST_BOOST = 0.65;
+  private static final double SLOW_START = 0.3;
 
-  // A queue shows at a share of the one aimed at. By so many standard errors more it is likely, or
-  // it is sure.
-  private static final double QUEUE_SHOWS = 0.45;
-  private static final double LIKELY = 1;
-  private static final double SURE = 2.6;
+  /** In a surge, answers that take this share longer show a queue. */
+  private static final double OVERRUN = 0.05;
 
-  // While no queue shows, the limit gains so many permits a second for each second of that, up to a
-  // most. A try that fails is thus not repeated at once.
-  private static final double CREEP = 0.5;
-  private static final double MOST_CREEP = 1.2;
-
-  // Past the full load it also grows by up to a share in each round trip. Being so many permits
-  // past a tiny load is no strong sign yet.
-  private static final double TOP_SPEED = 0.7;
-  private static final double FEW_PERMITS = 2;
-
-  /** How far {@link #fullLoad} follows the load in a round trip, so that a search runs out. */
-  private static final double FOLLOW = 0.16;
+  /** The share by which the knee falls in a round trip of calls that are well. */
+  private static final double EBB = 0.03;
 
   private final Baseline baseline;
   private Sample recent = new Sample();
-  private double creep;
+  private double spared;
+  private boolean well;
+  private double boost;
 
   /** The load at which the validator was last full. */
-  private double fullLoad;
+  private double knee;
+
+  /** The highest load that was lately well. Passing trouble takes the limit no lower. */
+  private double shown;
+
+  private double shownAt = AdaptiveLimit.NEVER;
 
   Steering(Baseline baseline) {
     this.baseline = baseline;
+  }
+
+  /** Forgets the calls so far. */
+  void restart(double newKnee) {
+    recent = new Sample();
+    knee = newKnee;
+    shown = 0;
+    boost = 0;
+    well = false;
+  }
+
+  /** Past this load, the limit will grow quickly. */
+  void setKnee(double load) {
+    knee = load;
+  }
+
+  /**
+   * @param hold for how many seconds a load that was well stays shown
+   */
+  void add(Ticket call, Health health, double latency, double now, double hold) {
+    recent.fadeTo(recentAnswers(RECENT_ROUND_TRIPS));
+    recent.add(call, health, latency);
+    spared =
+        health == Health.HEALTHY ? spared + recent.timedOut() - baseline.usual().timedOut() : 0;
+    if (spared > SPARED) {
+      recent.forgetMisses();
+    }
+    well = isInformed() && !exceeds(WELL, 0);
+    shown = now - shownAt < hold ? shown : 0;
+    if (well && recent.load() >= shown) {
+      shown = recent.load();
+      shownAt = now;
+    }
+  }
+
+  /** Returns the limit after the call that was last added. */
+  double steer(double limit, Ticket call, Health health, boolean outranked) {
+    boolean full = isFull();
+    double ebb = full ? knee - fullLoad() : well ? EBB * knee : 0;
+    knee = Math.max(full ? fullLoad() : 0, knee - ebb / recentAnswers(1));
+
+    // The call's own load is news sooner than the mean, but one call alone is not believed far.
+    double load = Math.min(call.level, 2 * recent.load()) / Math.max(1, baseline.slowdown(recent));
+    double past = exceeds(WELL, WELL_ERRORS) ? 0 : Math.max(0, load - knee) / (knee + FEW_CALLS);
+    boost = Math.min(outranked ? SLOW_START : MOST_BOOST, BOOST * past);
+
+    double next = Math.max(fit(), Math.min(limit, well || isGrowing() ? limit : shown));
+    return limit
+        + (next - limit) * (full ? FULL_GAIN : GAIN / Math.max(FEW_CALLS, recent.load()))
+        + (health == Health.HEALTHY ? boost * Math.min(1, limit) : 0);
   }
 
   Sample recent() {
     return recent;
   }
 
-  double fullLoad() {
-    return fullLoad;
-  }
-
-  void setFullLoad(double load) {
-    fullLoad = load;
-  }
-
-  void add(Ticket call, Health health, double latency) {
-    recent.fadeTo(Math.max(RECENT_ANSWERS, RECENT_ROUND_TRIPS * recent.load()));
-    recent.add(call, health, latency);
-  }
-
-  void forgetCalls() {
-    recent = new Sample();
-  }
-
   boolean isInformed() {
     return baseline.isKnown() && recent.hasAnswers();
   }
 
-  double target() {
-    return baseline.target(recent.budget());
+  boolean isWell() {
+    return well;
   }
 
-  /** The load that meets the target: behind a queue, the time that permits are held follows it. */
-  double fittingLoad() {
-    if (!isInformed()) {
-      return recent.hasAnswers() ? recent.load() : Double.POSITIVE_INFINITY;
-    }
-    Sample usual = baseline.usual();
-    double held = Math.max(recent.latency(), usual.latency()) + usual.waste();
-    return recent.load() * (target() + usual.waste()) / held;
+  boolean isFull() {
+    return isInformed() && exceeds(1, FULL_ERRORS);
   }
 
-  /** Returns the limit after one more call. */
-  double nudge(double limit, Ticket call, Health health, double took) {
-    boolean answered = health == Health.HEALTHY;
-    double usualMisses = baseline.usual().missed();
-    double next =
-        limit
-            + GAIN * (1 - (answered ? took : recent.latency()) / target())
-            - MISS_COST * ((answered ? 0 : 1) - usualMisses) / (1 + MISS_DISCOUNT * usualMisses)
-            + FAIRNESS / Math.max(SMALL_LOAD, call.load)
-            + search(limit, call.load);
-    if (recent.latency() > target() + DROP_ERRORS * error()) {
-      double affordable = baseline.affordableQueue(recent.budget()) / target();
-      double slack = LEAST_SLACK + SLACK * affordable * Math.sqrt(call.load);
-      next = Math.min(next, fittingLoad() + slack);
-    }
-    return Math.max(next, Math.min(limit, DEEPEST_CUT * baseline.heavyLoad()));
+  /** Whether answers are slower, and more is in flight than could be answered in time. */
+  boolean isOverrunBy(int load) {
+    return baseline.isSlower(recent, OVERRUN)
+        && load * baseline.permitTime() > safeLoad() * recent.budget();
   }
 
-  boolean showsQueue() {
-    return showsQueue(LIKELY);
+  /** Whether the load is far past the knee, and still no queue shows. */
+  boolean isGrowing() {
+    return boost > SLOW_START / 2;
   }
 
-  /** Whether latency or misses are above the baseline by so many standard errors. */
-  private boolean showsQueue(double errors) {
-    Sample usual = baseline.usual();
-    double queue = Math.min(baseline.affordableQueue(recent.budget()), target() - usual.latency());
-    double misses = usual.missed() + Sample.FEW_MISSES;
-    return recent.latency() > usual.latency() + QUEUE_SHOWS * queue + errors * error()
-        || recent.missed() > misses + errors * Math.sqrt(misses / recent.calls());
+  double knee() {
+    return knee;
   }
 
-  /** The further load is past the last full level with no queue, the more capacity has grown. */
-  private double search(double limit, int load) {
-    fullLoad = Math.min(limit, showsQueue(SURE) ? Math.max(recent.load(), load) : fullLoad);
-    fullLoad += FOLLOW * Math.max(0, 1 - fullLoad / load);
-    if (showsQueue()) {
-      creep = 0;
-      return 0;
-    }
-    double secondsPerCall = recent.latency() / load;
-    creep = Math.min(MOST_CREEP, creep + CREEP * secondsPerCall);
-    double past = Math.max(0, Math.min(load, recent.load()) - fullLoad) / (fullLoad + FEW_PERMITS);
-    return creep * secondsPerCall + TOP_SPEED * Math.min(1, past);
+  double queue() {
+    return isInformed() ? baseline.queue(recent) : 0;
   }
 
-  /** The standard error of recent latency. A few lucky answers would understate their own. */
-  private double error() {
-    double spread = Math.max(baseline.usual().spread(), recent.spread());
-    return spread / Math.sqrt(Math.max(1, recent.answers()));
+  double safeLoad() {
+    return Math.max(fit(), shown);
+  }
+
+  /** The load that meets the aim. */
+  private double fit() {
+    return fullLoad() * (1 + queue());
+  }
+
+  /** The same by the answers alone, for when the calls after them have all timed out. */
+  double fitOfAnswers() {
+    return recent.load()
+        * Math.min(1, baseline.usual().latency() / recent.latency())
+        * (1 + queue());
+  }
+
+  private double fullLoad() {
+    return recent.load() / baseline.slowdown(recent);
+  }
+
+  /** Whether the slowdown is over this share of the queue by so many standard errors. */
+  private boolean exceeds(double share, double errors) {
+    double chance = errors == 0 ? 0 : errors * recent.error(baseline.usual());
+    return baseline.slowdown(recent) > 1 + share * queue() + chance;
+  }
+
+  private double recentAnswers(double roundTrips) {
+    return Math.max(RECENT_ANSWERS, roundTrips * recent.load());
   }
 }

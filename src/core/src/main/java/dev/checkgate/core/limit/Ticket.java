@@ -13,14 +13,29 @@ public final class Ticket {
   /** The calls in flight, itself included. */
   public final int load;
 
+  /** Whether a better class or another caller is active, who must not suffer from a flood. */
+  public final boolean outranked;
+
   private final AtomicLong unsentNanos = new AtomicLong();
 
+  // The limit that it began under, and its window there.
+  @Nullable Limit limit;
   @Nullable Window window;
 
-  /** Whether it ended in a way that says nothing about a backlog. */
-  boolean excused;
+  /** The same load as a fraction, if the limit held it there. */
+  double level;
 
-  public Ticket(double sentAt, double budget, int load) {
+  /** Whether the limit was holding checks back. */
+  boolean held;
+
+  /** How fast calls were being sent. */
+  double pace;
+
+  /** Whether that was a surge, which no limit held back. */
+  boolean surge;
+
+  public Ticket(double sentAt, double budget, int load, boolean outranked) {
+    this.outranked = outranked;
     this.sentAt = sentAt;
     this.budget = budget;
     this.load = Math.max(1, load);

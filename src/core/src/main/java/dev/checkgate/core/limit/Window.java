@@ -11,8 +11,8 @@ final class Window {
   int sent;
   int pending;
 
-  /** Whether a check found no permit. */
-  boolean limited;
+  /** The checks that found no free permit. */
+  int reached;
 
   Window(double openedAt, boolean probe) {
     this.openedAt = openedAt;

@@ -1,4 +1,4 @@
-/** The arithmetic of the concurrency limit, free of threads, clocks and Reactor. */
+/** The arithmetic of the concurrency limit, free of threads, timers and Reactor. */
 @NullMarked
 package dev.checkgate.core.limit;
 

@@ -7,9 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Deadline;
+import dev.checkgate.core.Health;
 import dev.checkgate.core.Priority;
 import dev.checkgate.core.Standing;
 import dev.checkgate.core.limit.FixedLimit;
+import dev.checkgate.core.limit.Limit;
+import dev.checkgate.core.limit.Ticket;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -58,6 +61,34 @@ class GuardTest {
     assertThat(permits.inFlight()).isOne();
     answer(second, 0);
     assertThat(permits.inFlight()).isZero();
+  }
+
+  @Test
+  void aLimitOfZeroEndsWithTimeThoughNoCallEnds() {
+    permits.reconfigure(
+        new Limit() {
+          private double seconds;
+
+          @Override
+          public int limit() {
+            return seconds > 0 && seconds < 1.03 ? 0 : 1;
+          }
+
+          @Override
+          public void advance(double now) {
+            seconds = now;
+          }
+
+          @Override
+          public void end(Ticket call, Health health, double now) {
+            seconds = now;
+          }
+        },
+        Checks.TIMEOUT);
+    answer(ask(), 1000);
+    var waiter = ask();
+    assertThat(waiter).isNotDone();
+    answer(waiter, 50);
   }
 
   @Test
