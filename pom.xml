@@ -18,6 +18,7 @@
 
   <modules>
     <module>src/core</module>
+    <module>src/starter</module>
     <module>src/gateway</module>
   </modules>
 
@@ -79,6 +80,30 @@
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>
         </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>
@@ -122,9 +147,12 @@
   </build>
 
   <profiles>
-    <!-- Also runs the *IT tests, which need HAProxy, Redis, Prometheus or Chromium. CI runs it. -->
+    <!-- Also builds the example, and runs the *IT tests, which need HAProxy, Redis, Prometheus or Chromium. CI runs it. -->
     <profile>
       <id>programs</id>
+      <modules>
+        <module>docs/examples/starter</module>
+      </modules>
       <build>
         <plugins>
           <plugin>

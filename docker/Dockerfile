@@ -3,8 +3,9 @@ FROM maven:3.9-eclipse-temurin-25 AS build
 WORKDIR /build
 COPY pom.xml .
 COPY src/core src/core
+COPY src/starter/pom.xml src/starter/
 COPY src/gateway src/gateway
-RUN --mount=type=cache,target=/root/.m2 mvn -B -q -Dmaven.test.skip package
+RUN --mount=type=cache,target=/root/.m2 mvn -B -q -Dmaven.test.skip -Dmaven.javadoc.skip -pl src/gateway -am package
 RUN java -Djarmode=tools -jar target/checkgate.jar extract --layers --destination layers
 
 FROM eclipse-temurin:25-jre

@@ -29,6 +29,7 @@
     <java.version>21</java.version>
     <helidon.version>4.5.0</helidon.version>
     <cloud-gateway.version>5.1.0</cloud-gateway.version>
+    <resilience4j.version>2.4.0</resilience4j.version>
     <jmh.version>1.37</jmh.version>
   </properties>
 
@@ -41,6 +42,16 @@
         <version>${project.version}</version>
         <scope>system</scope>
         <systemPath>${maven.multiModuleProjectDirectory}/src/bench/target/gateway/checkgate.jar</systemPath>
+      </dependency>
+      <dependency>
+        <groupId>dev.checkgate</groupId>
+        <artifactId>checkgate-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.netflix.concurrency-limits</groupId>
+        <artifactId>concurrency-limits-core</artifactId>
+        <version>0.5.4</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -13,6 +13,14 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webflux</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.checkgate</groupId>
+      <artifactId>checkgate-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.netflix.concurrency-limits</groupId>
+      <artifactId>concurrency-limits-core</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

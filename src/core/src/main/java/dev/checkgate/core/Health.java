@@ -11,5 +11,12 @@ public enum Health {
   /** Any other 5xx, no connection, or a broken answer. */
   FAILED,
   /** Nothing: it was not asked, or the caller's own deadline ended the call. */
-  UNKNOWN
+  UNKNOWN;
+
+  public static Health ofHttpStatus(int status) {
+    if (status == 429 || status == 503) {
+      return OVERLOADED;
+    }
+    return status >= 500 ? FAILED : HEALTHY;
+  }
 }

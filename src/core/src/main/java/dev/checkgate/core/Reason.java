@@ -31,4 +31,24 @@ public enum Reason {
   public String label() {
     return label;
   }
+
+  /** Whether the same check may well succeed a second later. */
+  public boolean invitesRetry() {
+    return status == 429 || status == 503;
+  }
+
+  /** The value of Proxy-Status, with an error type of RFC 9209. */
+  public String proxyStatus() {
+    return "checkgate; error="
+        + switch (this) {
+          case RATE_LIMITED -> "http_request_denied";
+          case OVERLOADED -> "connection_limit_reached";
+          case VALIDATOR_DOWN, VALIDATOR_UNREACHABLE -> "destination_unavailable";
+          case TIMEOUT -> "http_response_timeout";
+          case VALIDATOR_BROKEN -> "http_response_incomplete";
+          case CHECK_FAILED -> "proxy_internal_error";
+          case BAD_REQUEST, NOT_FOUND, METHOD_NOT_ALLOWED, UPLOAD_TIMEOUT, BODY_TOO_LARGE ->
+              "http_request_error";
+        };
+  }
 }

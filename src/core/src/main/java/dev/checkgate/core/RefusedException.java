@@ -1,5 +1,8 @@
 package dev.checkgate.core;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+
 /** A check was refused. That is routine, so it has no stack trace. */
 public final class RefusedException extends RuntimeException {
   private final Cause why;
@@ -16,6 +19,19 @@ public final class RefusedException extends RuntimeException {
     this.why = why;
   }
 
+  /** Whether an error is a refusal, or a client's own exception that wraps one. */
+  public static boolean isIn(Throwable error) {
+    return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+        .limit(8)
+        .anyMatch(RefusedException.class::isInstance);
+  }
+
+  /** What callers branch on. It has the HTTP status. */
+  public Reason reason() {
+    return why.reason();
+  }
+
+  /** The exact cause. */
   public Cause why() {
     return why;
   }

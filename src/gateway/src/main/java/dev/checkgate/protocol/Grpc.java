@@ -79,7 +79,7 @@ public final class Grpc implements Protocol {
     Response response = trailersOnly(statusFor(reason), reason.label() + ": " + refusal.detail());
     response
         .headers()
-        .add(PlainHttp.PROXY_STATUS, PlainHttp.proxyStatus(reason))
+        .add(PlainHttp.PROXY_STATUS, reason.proxyStatus())
         .add("checkgate-cause", refusal.cause().label());
     if (reason == Reason.OVERLOADED || reason == Reason.VALIDATOR_DOWN) {
       response.headers().addInt("grpc-retry-pushback-ms", pushbackMillis(call));

@@ -41,11 +41,7 @@ public final class PlainHttp implements Protocol {
 
   @Override
   public Health classify(Response answer) {
-    int status = answer.status();
-    if (status == 429 || status == 503) {
-      return Health.OVERLOADED;
-    }
-    return status >= 500 ? Health.FAILED : Health.HEALTHY;
+    return Health.ofHttpStatus(answer.status());
   }
 
   @Override
@@ -80,8 +76,8 @@ public final class PlainHttp implements Protocol {
     HttpHeaders headers =
         new DefaultHttpHeaders()
             .add(CONTENT_TYPE, "application/problem+json")
-            .add(PROXY_STATUS, proxyStatus(reason));
-    if (reason.status() == 429 || reason.status() == 503) {
+            .add(PROXY_STATUS, reason.proxyStatus());
+    if (reason.invitesRetry()) {
       headers.add(RETRY_AFTER, "1");
     }
 
@@ -102,20 +98,5 @@ public final class PlainHttp implements Protocol {
           .writeEndObject();
     }
     return bytes.toByteArray();
-  }
-
-  /** With an error type of RFC 9209. */
-  static String proxyStatus(Reason reason) {
-    return "checkgate; error="
-        + switch (reason) {
-          case RATE_LIMITED -> "http_request_denied";
-          case OVERLOADED -> "connection_limit_reached";
-          case VALIDATOR_DOWN, VALIDATOR_UNREACHABLE -> "destination_unavailable";
-          case TIMEOUT -> "http_response_timeout";
-          case VALIDATOR_BROKEN -> "http_response_incomplete";
-          case CHECK_FAILED -> "proxy_internal_error";
-          case BAD_REQUEST, NOT_FOUND, METHOD_NOT_ALLOWED, UPLOAD_TIMEOUT, BODY_TOO_LARGE ->
-              "http_request_error";
-        };
   }
 }

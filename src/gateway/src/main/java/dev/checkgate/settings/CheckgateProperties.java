@@ -1,6 +1,6 @@
 package dev.checkgate.settings;
 
-import dev.checkgate.telemetry.Ending;
+import dev.checkgate.core.metrics.Ending;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;

@@ -1,5 +1,6 @@
 package dev.checkgate.settings;
 
+import dev.checkgate.core.Defaults;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties("checkgate")
 public record RouteProperties(
     @DefaultValue Validator validator,
-    @DefaultValue("300ms") Duration sla,
+    @DefaultValue(Defaults.SLA) Duration sla,
     @DefaultValue("/check") String path,
     @DefaultValue("POST") List<String> methods,
     @DefaultValue Bulkhead bulkhead,
@@ -80,7 +81,7 @@ public record RouteProperties(
    * @param adaptive Whether the gateway finds the working limit under the ceiling.
    */
   public record Bulkhead(
-      @DefaultValue("2000") int maxConcurrent,
+      @DefaultValue(Defaults.MAX_CONCURRENT) int maxConcurrent,
       @Nullable Duration maxWait,
       @DefaultValue("true") boolean adaptive) {}
 
@@ -94,7 +95,7 @@ public record RouteProperties(
    * @param instances Size of the fleet, which gives each instance its share while Redis is away.
    */
   public record RateLimit(
-      @DefaultValue("10000") int perSecond,
+      @DefaultValue(Defaults.PER_SECOND) int perSecond,
       @Nullable Integer burst,
       @DefaultValue("") String redisUrl,
       @Nullable Integer instances) {
@@ -104,7 +105,7 @@ public record RouteProperties(
     }
 
     public int burstOrDefault() {
-      return burst != null ? burst : Math.max((perSecond - 1) / 10 + 1, Math.min(20, perSecond));
+      return burst != null ? burst : Defaults.burst(perSecond);
     }
 
     public boolean isShared() {
@@ -192,11 +193,11 @@ public record RouteProperties(
   }
 
   public Duration timeout() {
-    return Objects.requireNonNullElse(validator.timeout(), sla.multipliedBy(5).dividedBy(6));
+    return Objects.requireNonNullElse(validator.timeout(), Defaults.timeout(sla));
   }
 
   public Duration maxWait() {
-    return Objects.requireNonNullElse(bulkhead.maxWait(), sla.dividedBy(6));
+    return Objects.requireNonNullElse(bulkhead.maxWait(), Defaults.maxWait(sla));
   }
 
   public int blockingThreads() {

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import dev.checkgate.check.Call;
-import dev.checkgate.telemetry.Result;
+import dev.checkgate.core.metrics.Result;
 import dev.checkgate.telemetry.Tally;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.checkgate.status;
 
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Cause.Party;
-import dev.checkgate.telemetry.Result;
+import dev.checkgate.core.metrics.Result;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;

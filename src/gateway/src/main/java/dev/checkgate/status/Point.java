@@ -1,7 +1,7 @@
 package dev.checkgate.status;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.checkgate.telemetry.Result;
+import dev.checkgate.core.metrics.Result;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package dev.checkgate.status;
 
+import dev.checkgate.core.metrics.Result;
 import dev.checkgate.server.Readiness;
-import dev.checkgate.telemetry.Result;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;

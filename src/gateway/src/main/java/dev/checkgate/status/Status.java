@@ -3,7 +3,7 @@ package dev.checkgate.status;
 import static java.util.Comparator.comparingInt;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.checkgate.telemetry.Result;
+import dev.checkgate.core.metrics.Result;
 import dev.checkgate.telemetry.Tally;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.checkgate.status;
 import static java.util.stream.Collectors.joining;
 
 import dev.checkgate.core.Cause.Party;
+import dev.checkgate.core.metrics.Result;
 import dev.checkgate.server.Readiness.Phase;
 import dev.checkgate.status.Validator.State;
-import dev.checkgate.telemetry.Result;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

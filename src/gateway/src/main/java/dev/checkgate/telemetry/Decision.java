@@ -5,6 +5,7 @@ import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Standing;
+import dev.checkgate.core.metrics.Ending;
 import dev.checkgate.protocol.Grpc;
 import dev.checkgate.protocol.GrpcStatus;
 import java.math.BigDecimal;
@@ -53,7 +54,7 @@ record Decision(
           "(?!ff|00.{54})[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(-|$)");
 
   static Decision of(Call call, @Nullable Outcome outcome) {
-    Cause cause = Ending.causeOf(outcome);
+    Cause cause = Results.causeOf(outcome);
     String answered = outcome == null ? Ending.NO_REASON : Ending.reasonFor(outcome.health());
     Response sent = outcome == null ? null : outcome.responseFor(call);
     String method = call.request().method().name();
@@ -67,7 +68,7 @@ record Decision(
         cut ? id.substring(0, MAX_ID_LENGTH) : id,
         cut,
         traceIdOf(call),
-        Ending.of(outcome),
+        Results.endingOf(outcome),
         cause == null ? answered : cause.reason().label(),
         cause,
         sent == null ? null : sent.status(),

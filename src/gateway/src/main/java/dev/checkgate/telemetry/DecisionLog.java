@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.core.metrics.Ending;
 import dev.checkgate.io.LogThrottle;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -82,7 +83,7 @@ public final class DecisionLog implements CheckListener, AutoCloseable {
 
   @Override
   public void ended(Call call, @Nullable Outcome outcome) {
-    if (reserveLine(Ending.of(outcome))) {
+    if (reserveLine(Results.endingOf(outcome))) {
       queue.add(Decision.of(call, outcome));
     }
   }

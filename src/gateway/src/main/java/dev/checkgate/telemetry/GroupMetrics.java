@@ -1,6 +1,7 @@
 package dev.checkgate.telemetry;
 
-import dev.checkgate.core.limit.Limit;
+import dev.checkgate.core.metrics.GaugeSet;
+import dev.checkgate.core.metrics.PermitMetrics;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Hedging;
 import dev.checkgate.group.Member;
@@ -11,7 +12,6 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
 /** The state of a group: its permits, its wait queue and each validator. */
@@ -23,33 +23,13 @@ public final class GroupMetrics implements MeterBinder {
   private final List<ForEachMember> perMember = new ArrayList<>();
 
   public GroupMetrics(String route, Group group) {
-    this.route = GaugeSet.tagsOf(route);
+    this.route = RouteMeters.tagsOf(route);
     this.group = group;
   }
 
   @Override
   public synchronized void bindTo(MeterRegistry registry) {
-    var gauges = new GaugeSet(registry, route);
-    gauges.add("in.flight", "Checks that hold a permit", group.permits()::inFlight);
-    gauges.add("limit", "The adaptive limit on checks in flight", group.permits()::limit);
-    gauges.add("limit.ceiling", "The highest that the limit can be", group.permits()::ceiling);
-    for (Limit.State state : Limit.State.values()) {
-      gauges.add(
-          "limit.state",
-          "1 for the state that the limit is in",
-          () -> group.permits().view().state() == state ? 1 : 0,
-          "state",
-          state.name().toLowerCase(Locale.ROOT));
-    }
-    gauges.add(
-        "limit.baseline.seconds",
-        "The mean latency when nothing queues",
-        () -> group.permits().view().baselineSeconds());
-    gauges.add(
-        "limit.target.seconds",
-        "The mean latency that limiting aims at",
-        () -> group.permits().view().targetSeconds());
-    gauges.add("waiting", "Checks that wait for a permit", group.permits()::waiting);
+    PermitMetrics.bind(new GaugeSet(registry, route), group.permits());
     FunctionCounter.builder("checkgate.resends", group, Group::resends)
         .description("Checks sent again")
         .tags(route)

@@ -1,6 +1,7 @@
 package dev.checkgate.telemetry;
 
 import dev.checkgate.check.MemoryBudget;
+import dev.checkgate.core.metrics.GaugeSet;
 import dev.checkgate.server.TrafficServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

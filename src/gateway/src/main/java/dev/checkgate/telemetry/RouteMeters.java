@@ -3,10 +3,12 @@ package dev.checkgate.telemetry;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.core.metrics.TallyMetrics;
 import dev.checkgate.route.Route;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +27,11 @@ public final class RouteMeters implements CheckListener {
 
   public RouteMeters(MeterRegistry registry) {
     this.registry = registry;
-    new TallyMetrics(registry, "", unrouted).bindAllAsNotFound();
+    new TallyMetrics(registry, tagsOf(""), unrouted.counts()).bindAllAsNotFound();
+  }
+
+  static Tags tagsOf(String route) {
+    return Tags.of("route", route);
   }
 
   /** The requests whose path has no route. */

@@ -1,6 +1,11 @@
 package dev.checkgate.telemetry;
 
 import dev.checkgate.blocking.BlockingRunner;
+import dev.checkgate.core.Cause;
+import dev.checkgate.core.metrics.GaugeSet;
+import dev.checkgate.core.metrics.PermitMetrics;
+import dev.checkgate.core.metrics.Result;
+import dev.checkgate.core.metrics.TallyMetrics;
 import dev.checkgate.group.Group;
 import dev.checkgate.quota.FleetQuota;
 import dev.checkgate.route.Route;
@@ -38,12 +43,14 @@ public record RouteMetrics(
 
   @Override
   public void bindTo(MeterRegistry registry) {
-    var counters = new TallyMetrics(registry, route.name(), tally);
-    counters.bindOutcomes();
+    var counters = new TallyMetrics(registry, RouteMeters.tagsOf(route.name()), tally.counts());
+    counters.bindOutcomes(Result::isPossible);
+    counters.alsoAs("cpu.refusals", Cause.CPU);
+    counters.alsoAs("body.refusals", Cause.MEMORY);
     if (route.classifier().hasPriorities()) {
       counters.bindPriorities();
     }
-    var gauges = new GaugeSet(registry, GaugeSet.tagsOf(route.name()));
+    var gauges = new GaugeSet(registry, RouteMeters.tagsOf(route.name()));
     gauges.add(
         "route.info",
         "The route's path and methods",
@@ -52,10 +59,7 @@ public record RouteMetrics(
         route.path().toString(),
         "methods",
         route.methods().toString());
-    gauges.add(
-        "sla.seconds",
-        "The time in which every check is to be answered",
-        () -> route.sla().toNanos() / 1e9);
+    PermitMetrics.bindSla(gauges, route.sla());
     if (quota != null) {
       gauges.add(
           "quota.shared",

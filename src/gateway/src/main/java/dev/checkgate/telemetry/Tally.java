@@ -2,9 +2,10 @@ package dev.checkgate.telemetry;
 
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.core.metrics.Counts;
+import dev.checkgate.core.metrics.Result;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,12 +19,12 @@ public final class Tally {
     void counted(Call call, Result result, long elapsedNanos);
   }
 
-  private final AtomicLongArray counts = new AtomicLongArray(Result.ALL.size());
+  private final Counts counts = new Counts();
   private volatile Observer observer = (call, result, elapsedNanos) -> {};
 
   public void add(Call call, @Nullable Outcome outcome, long elapsedNanos) {
-    Result result = Result.of(call, outcome, elapsedNanos);
-    counts.incrementAndGet(result.index());
+    Result result = Results.of(call, outcome, elapsedNanos);
+    counts.add(result);
     observer.counted(call, result, elapsedNanos);
   }
 
@@ -31,8 +32,8 @@ public final class Tally {
     this.observer = observer;
   }
 
-  long count(Result result) {
-    return counts.get(result.index());
+  Counts counts() {
+    return counts;
   }
 
   /** A reader of the checks that end from now on. */
@@ -44,7 +45,7 @@ public final class Tally {
 
   /** For one thread at a time. */
   public final class Reader {
-    private final long[] seen = new long[counts.length()];
+    private final long[] seen = new long[Result.ALL.size()];
 
     private Reader() {}
 
@@ -52,7 +53,7 @@ public final class Tally {
     public Map<Result, Long> take() {
       Map<Result, Long> added = new HashMap<>();
       for (int i = 0; i < seen.length; i++) {
-        long count = counts.get(i);
+        long count = counts.of(Result.ALL.get(i));
         if (count > seen[i]) {
           added.put(Result.ALL.get(i), count - seen[i]);
           seen[i] = count;

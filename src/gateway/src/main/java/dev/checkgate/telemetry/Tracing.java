@@ -166,8 +166,8 @@ public final class Tracing implements CheckListener, AutoCloseable {
   }
 
   private void end(Span span, @Nullable Outcome outcome) {
-    span.setAttribute("checkgate.outcome", Ending.of(outcome).label());
-    Cause cause = Ending.causeOf(outcome);
+    span.setAttribute("checkgate.outcome", Results.endingOf(outcome).label());
+    Cause cause = Results.causeOf(outcome);
     if (cause != null) {
       span.setAttribute("checkgate.cause", cause.label());
     }

@@ -85,7 +85,8 @@ record RouteFactory(
     List<?> ofGroup = List.of(settings.name(), validators.isEmpty());
     Supplier<Group.Shared> fresh =
         () ->
-            new Group.Shared(new Permits(settings.name(), limit(settings), longestHold(settings)));
+            new Group.Shared(
+                new Permits("route " + settings.name(), limit(settings), longestHold(settings)));
     Group.Shared learnt =
         anyStays
             ? parts.takeOverOrMake(Group.Shared.class, ofGroup, fresh)

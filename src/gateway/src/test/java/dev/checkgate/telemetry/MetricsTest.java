@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.core.Cause;
+import dev.checkgate.core.metrics.Result;
+import dev.checkgate.core.metrics.TallyMetrics;
 import dev.checkgate.route.Methods;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.StubValidator;
@@ -38,14 +40,16 @@ class MetricsTest {
   private final CheckMeters meters = new CheckMeters(registry, "a", Methods.ANY, Calls.SLA, tally);
 
   MetricsTest() {
-    new TallyMetrics(registry, "a", tally).bindOutcomes();
+    new TallyMetrics(registry, RouteMeters.tagsOf("a"), tally.counts())
+        .bindOutcomes(Result::isPossible);
   }
 
   @Test
   void everyResultHasACounterOfItsOwn() {
     assertThat(Result.ALL)
         .doesNotHaveDuplicates()
-        .allMatch(result -> Result.ALL.get(result.index()).equals(result));
+        .allMatch(
+            result -> Result.of(result.priority(), result.kind(), result.cause()).equals(result));
   }
 
   @Test

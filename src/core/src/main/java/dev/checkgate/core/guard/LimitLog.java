@@ -13,19 +13,19 @@ final class LimitLog {
 
   private static final double SETTLE_SECONDS = 3;
 
-  private final String route;
+  private final String owner;
   private int logged;
   private int level;
   private double levelSince;
 
-  LimitLog(String route) {
-    this.route = route;
+  LimitLog(String owner) {
+    this.owner = owner;
   }
 
   void observe(Limit rule, double now) {
     int limit = Math.max(1, rule.limit());
     if (rule.state() == Limit.State.OPEN && logged > 0) {
-      log.info("The limit of route {} is back at its ceiling of {}", route, limit);
+      log.info("The limit of {} is back at its ceiling of {}", owner, limit);
       logged = 0;
     }
     if (rule.state() == Limit.State.PROBING) {
@@ -36,8 +36,8 @@ final class LimitLog {
       levelSince = now;
     } else if (now - levelSince > SETTLE_SECONDS && (logged == 0 || !isNear(limit, logged))) {
       log.warn(
-          "Overload on route {}: limiting calls in flight to {}. Answers take {} ms unqueued; the aim is {} ms",
-          route,
+          "Overload on {}: limiting calls in flight to {}. Answers take {} ms unqueued; the aim is {} ms",
+          owner,
           limit,
           Math.round(1000 * rule.baseline()),
           Math.round(1000 * rule.target()));

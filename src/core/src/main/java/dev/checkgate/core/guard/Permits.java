@@ -42,7 +42,7 @@ public final class Permits {
   private volatile long scarceUntil = Long.MIN_VALUE;
 
   /**
-   * @param name for the log
+   * @param name for the log, such as "route default"
    * @param rule a new limit, which starts at the ceiling
    * @param longestHold how long a check can hold a permit
    */

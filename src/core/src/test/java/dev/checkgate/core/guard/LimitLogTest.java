@@ -23,7 +23,7 @@ class LimitLogTest {
 
   private final Logger logger = (Logger) LoggerFactory.getLogger(LimitLog.class);
   private final ListAppender<ILoggingEvent> lines = new ListAppender<>();
-  private final LimitLog log = new LimitLog("default");
+  private final LimitLog log = new LimitLog("route default");
   private double now;
 
   @BeforeEach

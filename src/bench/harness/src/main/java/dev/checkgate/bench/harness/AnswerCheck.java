@@ -23,6 +23,9 @@ final class AnswerCheck {
       for (String path : List.of("/check", subject.overloadPath())) {
         expect(running, path, "the validator's answers", run -> answeredBy(run, Validator.NAME));
       }
+      if (!subject.takesPartIn(Scenario.SWEEP)) {
+        return; // Another subject is the same program.
+      }
       validator.become("5s", Validator.UNLIMITED);
       expect(
           running,

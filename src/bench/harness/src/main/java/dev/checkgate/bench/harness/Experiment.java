@@ -95,7 +95,7 @@ final class Experiment {
 
   private void warmUpAndSweep(Running running, Scenario scenario, int warmUp)
       throws IOException, InterruptedException {
-    try (var driver = new Driver(running, "/check")) {
+    try (var driver = new Driver(running, subject.path())) {
       warmUp(driver, subject == Subject.HAPROXY ? WARM_UP_SLICE : warmUp);
       for (int run = 0; run < options.runs() && unfinished.contains(scenario); run++) {
         for (int rate : options.rates(scenario)) {

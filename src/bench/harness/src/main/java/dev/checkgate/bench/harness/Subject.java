@@ -18,7 +18,13 @@ enum Subject {
   TOMCAT_VIRTUAL("Tomcat, virtual threads", "#8a4fd1"),
   HELIDON("Helidon SE", "#2563c9"),
   WEBFLUX("WebFlux, untuned", "#d866a8"),
-  CLOUD_GATEWAY("Spring Cloud Gateway", "#38b2cc");
+  CLOUD_GATEWAY("Spring Cloud Gateway", "#38b2cc"),
+  // These differ only in their limit, and meet only the overload.
+  VIRTUAL_STARTER("Tomcat, virtual threads, the starter", "#5b2a9d"),
+  VIRTUAL_VEGAS("Tomcat, virtual threads, Vegas", "#b99be3"),
+  WEBFLUX_STARTER("WebFlux, the starter", "#9c1f68"),
+  WEBFLUX_VEGAS("WebFlux, Vegas", "#eaa6cd"),
+  WEBFLUX_TUNED("WebFlux, a semaphore", "#8c6d7f");
 
   static final Path CHECKOUT = Path.of(System.getProperty("checkout", "."));
 
@@ -40,13 +46,27 @@ enum Subject {
   }
 
   boolean takesPartIn(Scenario scenario) {
+    if (!path().equals("/check")) {
+      return scenario == Scenario.OVERLOAD;
+    }
     return scenario != Scenario.BLOCKING
         || !List.of(HAPROXY, WEBFLUX, CLOUD_GATEWAY).contains(this);
   }
 
+  String path() {
+    return switch (this) {
+      case VIRTUAL_STARTER, WEBFLUX_STARTER -> "/check/starter";
+      case VIRTUAL_VEGAS, WEBFLUX_VEGAS -> "/check/vegas";
+      case WEBFLUX_TUNED -> "/check/tuned";
+      default -> "/check";
+    };
+  }
+
   /** Where a fixed limit can be set, a second route has it set to the validator's capacity. */
   String overloadPath() {
-    return this == CHECKGATE || this == WEBFLUX ? "/check" : "/check/tuned";
+    return this == CHECKGATE || this == WEBFLUX || !path().equals("/check")
+        ? path()
+        : "/check/tuned";
   }
 
   /** With no validator, the subject runs the blocking check in its own process. */
@@ -75,8 +95,10 @@ enum Subject {
           case TOMCAT_200 -> module(java, "tomcat", port, validator);
           case TOMCAT_1200 ->
               module(java, "tomcat", port, validator, "--server.tomcat.threads.max=1200");
-          case TOMCAT_VIRTUAL ->
+          case TOMCAT_VIRTUAL, VIRTUAL_STARTER, VIRTUAL_VEGAS ->
               module(java, "tomcat", port, validator, "--spring.threads.virtual.enabled=true");
+          case WEBFLUX_STARTER, WEBFLUX_VEGAS, WEBFLUX_TUNED ->
+              module(java, "webflux", port, validator);
           case HELIDON, WEBFLUX, CLOUD_GATEWAY -> module(java, toString(), port, validator);
         });
   }

@@ -4,7 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.springframework.http.MediaType.APPLICATION_JSON;
 
+import com.netflix.concurrency.limits.Limiter;
+import com.netflix.concurrency.limits.limit.VegasLimit;
+import com.netflix.concurrency.limits.limit.WindowedLimit;
+import com.netflix.concurrency.limits.limiter.SimpleLimiter;
+import dev.checkgate.core.RefusedException;
+import dev.checkgate.spring.Guards;
 import java.net.URI;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -35,10 +42,13 @@ public class TomcatSubject {
   private final @Nullable URI validator;
   private final Semaphore roomy;
   private final Semaphore tuned;
+  private final Limiter<Void> vegas;
   private final RestClient client;
+  private final RestClient guardedClient;
 
   TomcatSubject(
       @Value("${validator:#{null}}") @Nullable URI validator,
+      Guards guards,
       @Value("${limit}") int limit,
       @Value("${tuned-limit}") int tunedLimit) {
     this.validator = validator;
@@ -67,6 +77,18 @@ public class TomcatSubject {
                 .disableRedirectHandling()
                 .build());
     this.client = RestClient.builder().requestFactory(factory).build();
+    this.guardedClient =
+        client.mutate().requestInterceptor(guards.interceptor("validator")).build();
+    this.vegas =
+        SimpleLimiter.newBuilder()
+            .limit(
+                WindowedLimit.newBuilder()
+                    .build(
+                        VegasLimit.newBuilder()
+                            .initialLimit(tunedLimit)
+                            .maxConcurrency(limit)
+                            .build()))
+            .build();
   }
 
   public static void main(String[] args) {
@@ -88,6 +110,31 @@ public class TomcatSubject {
     return guarded(tuned, body);
   }
 
+  @PostMapping("/check/starter")
+  ResponseEntity<byte[]> checkWithStarter(@RequestBody byte[] body) {
+    try {
+      return forward(guardedClient, body);
+    } catch (RefusedException | RestClientException e) {
+      return ResponseEntity.status(HttpStatus.TOO_MANY_REQUESTS).build();
+    }
+  }
+
+  @PostMapping("/check/vegas")
+  ResponseEntity<byte[]> checkWithVegas(@RequestBody byte[] body) {
+    Limiter.Listener permit = vegas.acquire(null).orElse(null);
+    if (permit == null) {
+      return ResponseEntity.status(HttpStatus.TOO_MANY_REQUESTS).build();
+    }
+    try {
+      ResponseEntity<byte[]> answer = forward(client, body);
+      permit.onSuccess();
+      return answer;
+    } catch (RestClientException e) {
+      permit.onDropped();
+      return ResponseEntity.status(HttpStatus.GATEWAY_TIMEOUT).build();
+    }
+  }
+
   private ResponseEntity<byte[]> guarded(Semaphore permits, byte[] body)
       throws InterruptedException {
     if (!permits.tryAcquire(MAX_WAIT_MS, MILLISECONDS)) {
@@ -95,7 +142,7 @@ public class TomcatSubject {
       return ResponseEntity.status(HttpStatus.TOO_MANY_REQUESTS).build();
     }
     try {
-      return validator == null ? checkHere() : forward(validator, body);
+      return validator == null ? checkHere() : forward(client, body);
     } catch (RestClientException e) {
       return ResponseEntity.status(HttpStatus.GATEWAY_TIMEOUT).build();
     } finally {
@@ -103,10 +150,9 @@ public class TomcatSubject {
     }
   }
 
-  private ResponseEntity<byte[]> forward(URI url, byte[] body) {
-    return client
-        .post()
-        .uri(url)
+  private ResponseEntity<byte[]> forward(RestClient via, byte[] body) {
+    return via.post()
+        .uri(Objects.requireNonNull(validator))
         .contentType(APPLICATION_JSON)
         .body(body)
         .exchangeForRequiredValue(

@@ -1,4 +1,4 @@
-package dev.checkgate.telemetry;
+package dev.checkgate.core.metrics;
 
 import static java.util.stream.Collectors.groupingBy;
 
@@ -13,28 +13,29 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a route's tally as counters. They are summed at a scrape, and cost a check nothing. */
-record TallyMetrics(MeterRegistry registry, String route, Tally tally) {
+/** Shows counts as counters. They are summed at a scrape, and cost a check nothing. */
+public record TallyMetrics(MeterRegistry registry, Tags owner, Counts counts) {
 
-  void bindOutcomes() {
-    Result.ALL.stream()
-        .filter(Result::isPossible)
-        .collect(groupingBy(result -> outcomeTags(result.ending(), result.reason())))
+  /** Binds the series of the results that can occur. */
+  public void bindOutcomes(Predicate<Result> possible) {
+    List<Result> results = where(possible);
+    results.stream()
+        .collect(groupingBy(result -> outcomeTags(result.kind().ending(), result.reason())))
         .forEach(this::checks);
     for (Cause cause : Cause.values()) {
-      refusals(cause, causedBy(cause));
+      if (results.stream().anyMatch(result -> result.cause() == cause)) {
+        refusals(cause, causedBy(cause));
+      }
     }
     add(
         "on.time",
         "Checks that got a healthy answer of the validator's own within the SLA",
         Tags.empty(),
         where(Result::isOnTime));
-    alsoAs("cpu.refusals", Cause.CPU);
-    alsoAs("body.refusals", Cause.MEMORY);
     alsoAs("caller.timeouts", Cause.SHORT_DEADLINE);
   }
 
-  void bindPriorities() {
+  public void bindPriorities() {
     for (Priority priority : Priority.values()) {
       Tags tags = Tags.of("priority", priority.label());
       Predicate<Result> own = result -> result.priority() == priority;
@@ -53,7 +54,7 @@ record TallyMetrics(MeterRegistry registry, String route, Tally tally) {
   }
 
   /** For the requests whose path has no route. */
-  void bindAllAsNotFound() {
+  public void bindAllAsNotFound() {
     checks(outcomeTags(Ending.REFUSED, Cause.UNKNOWN_PATH.reason().label()), Result.ALL);
     refusals(Cause.UNKNOWN_PATH, Result.ALL);
   }
@@ -75,15 +76,15 @@ record TallyMetrics(MeterRegistry registry, String route, Tally tally) {
         results);
   }
 
-  private void alsoAs(String name, Cause cause) {
+  public void alsoAs(String name, Cause cause) {
     add(name, "Refusals with the cause " + cause.label(), Tags.empty(), causedBy(cause));
   }
 
   private void add(String name, String description, Tags tags, List<Result> results) {
     FunctionCounter.builder(
-            "checkgate." + name, tally, counts -> results.stream().mapToLong(counts::count).sum())
+            "checkgate." + name, counts, all -> results.stream().mapToLong(all::of).sum())
         .description(description)
-        .tags(GaugeSet.tagsOf(route).and(tags))
+        .tags(owner.and(tags))
         .register(registry);
   }
 

@@ -1,7 +1,5 @@
-package dev.checkgate.telemetry;
+package dev.checkgate.core.metrics;
 
-import dev.checkgate.check.Call;
-import dev.checkgate.check.Outcome;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Health;
 import dev.checkgate.core.Priority;
@@ -25,7 +23,25 @@ public record Result(Priority priority, Kind kind, @Nullable Cause cause) {
     ABANDONED,
     // These two have a cause, and must come last.
     REFUSED,
-    DEGRADED
+    DEGRADED;
+
+    public Ending ending() {
+      return switch (this) {
+        case ON_TIME, LATE, BUSY, ERROR -> Ending.ANSWERED;
+        case ABANDONED -> Ending.ABANDONED;
+        case REFUSED -> Ending.REFUSED;
+        case DEGRADED -> Ending.DEGRADED;
+      };
+    }
+
+    /** That of a validator's own answer. */
+    public static Kind ofAnswer(Health health, boolean withinSla) {
+      return switch (health) {
+        case HEALTHY -> withinSla ? ON_TIME : LATE;
+        case OVERLOADED -> BUSY;
+        case FAILED, TIMED_OUT, UNKNOWN -> ERROR;
+      };
+    }
   }
 
   private static final List<Kind> WITHOUT_CAUSE =
@@ -48,23 +64,8 @@ public record Result(Priority priority, Kind kind, @Nullable Cause cause) {
     return List.copyOf(all);
   }
 
-  static Result of(Call call, @Nullable Outcome outcome, long elapsedNanos) {
-    Kind kind = kindOf(outcome, elapsedNanos <= call.deadline().slaNanos());
-    return ALL.get(index(call.standing().priority(), kind, Ending.causeOf(outcome)));
-  }
-
-  private static Kind kindOf(@Nullable Outcome outcome, boolean withinSla) {
-    if (outcome == null) {
-      return Kind.ABANDONED;
-    }
-    if (!(outcome instanceof Outcome.Answered)) {
-      return outcome instanceof Outcome.Degraded ? Kind.DEGRADED : Kind.REFUSED;
-    }
-    return switch (outcome.health()) {
-      case HEALTHY -> withinSla ? Kind.ON_TIME : Kind.LATE;
-      case OVERLOADED -> Kind.BUSY;
-      case FAILED, TIMED_OUT, UNKNOWN -> Kind.ERROR;
-    };
+  public static Result of(Priority priority, Kind kind, @Nullable Cause cause) {
+    return ALL.get(index(priority, kind, cause));
   }
 
   int index() {
@@ -77,17 +78,8 @@ public record Result(Priority priority, Kind kind, @Nullable Cause cause) {
     return priority.ordinal() * PER_PRIORITY + kind.ordinal() + ofCause;
   }
 
-  Ending ending() {
-    return switch (kind) {
-      case ON_TIME, LATE, BUSY, ERROR -> Ending.ANSWERED;
-      case ABANDONED -> Ending.ABANDONED;
-      case REFUSED -> Ending.REFUSED;
-      case DEGRADED -> Ending.DEGRADED;
-    };
-  }
-
   /** False where the fallback stands in for a cause that never allows it. */
-  boolean isPossible() {
+  public boolean isPossible() {
     return !isFallback() || (cause != null && cause.fallback() != Cause.FallbackRule.NEVER);
   }
 
