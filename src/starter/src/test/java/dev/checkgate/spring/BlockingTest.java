@@ -141,7 +141,7 @@ class BlockingTest {
             "bulkhead.max-wait=1ms",
             "rate-limit.per-second=10000000");
     int threads = 4;
-    int calls = 400;
+    long calls = 400;
     var leftInterrupted = new AtomicInteger();
     Flux.range(0, threads)
         .flatMap(
