@@ -124,7 +124,9 @@ class BlockingTest {
                               return "late";
                             })));
     await().until(() -> count(guard, Kind.REFUSED) == 1 && inFlight(guard) == 0);
-    assertRefused(catchThrowable(() -> guard.call(() -> "second")), Cause.CEILING);
+    await()
+        .untilAsserted(
+            () -> assertRefused(catchThrowable(() -> guard.call(() -> "second")), Cause.CEILING));
     stuck.release();
     assertRefused(first.join(), Cause.NO_ANSWER);
   }

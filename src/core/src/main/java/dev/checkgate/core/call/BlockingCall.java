@@ -27,6 +27,7 @@ public final class BlockingCall {
   private @Nullable Thread inside;
 
   private boolean interrupted;
+  private boolean stuck;
   private volatile Runnable alsoOnTimeout = () -> {};
 
   private BlockingCall(GuardedCall call) {
@@ -35,8 +36,9 @@ public final class BlockingCall {
 
   static BlockingCall begin(GuardedCall call) {
     // Code that ignores its interrupt has given its permit back, and still holds a thread.
-    if (call.owner.blocked.get() - call.owner.permits().inFlight()
-        >= call.owner.permits().ceiling()) {
+    int threads = call.owner.stuck.get();
+    if (threads > 0
+        && threads + call.owner.permits().inFlight() >= call.owner.permits().ceiling()) {
       throw call.refuse(Cause.CEILING);
     }
     RefusedException refusal = call.start(await(call));
@@ -110,12 +112,14 @@ public final class BlockingCall {
   private synchronized void enter() {
     throwIfTimedOut();
     inside = Thread.currentThread();
-    call.owner.blocked.incrementAndGet();
   }
 
   private synchronized void leave() {
     inside = null;
-    call.owner.blocked.decrementAndGet();
+    if (stuck) {
+      call.owner.stuck.decrementAndGet();
+      stuck = false;
+    }
     if (interrupted) {
       Thread.interrupted();
     }
@@ -131,7 +135,8 @@ public final class BlockingCall {
 
   private void timedOut() {
     synchronized (this) {
-
+      stuck = inside != null;
+      call.owner.stuck.addAndGet(stuck ? 1 : 0);
       // Somebody else's interrupt must still be there afterwards.
       if (inside != null && !inside.isInterrupted()) {
         interrupted = true;

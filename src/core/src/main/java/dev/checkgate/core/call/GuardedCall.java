@@ -27,6 +27,7 @@ public final class GuardedCall extends Timers.Timer {
   final Protection owner;
 
   private final Guard guard;
+  private final Timers timers;
   private final Deadline deadline;
   private final Standing standing;
   private final Function<Throwable, Health> judge;
@@ -54,6 +55,7 @@ public final class GuardedCall extends Timers.Timer {
       Function<Throwable, Health> judge) {
     this.owner = owner;
     this.guard = guard;
+    this.timers = owner.timers();
     this.deadline = deadline;
     this.standing = standing;
     this.judge = judge;
@@ -73,7 +75,7 @@ public final class GuardedCall extends Timers.Timer {
       return refuse(budget > 0 ? Cause.BREAKER_OPEN : deadline.blame(0));
     }
     permit = granted;
-    owner.timers.add(this, sentAt + budget, deadline.scheduler());
+    timers.add(this, sentAt + budget, deadline.scheduler());
     return null;
   }
 
@@ -190,7 +192,7 @@ public final class GuardedCall extends Timers.Timer {
   private boolean takeEnd() {
     boolean first = ended.compareAndSet(false, true);
     if (first) {
-      owner.timers.remove(this);
+      timers.remove(this);
     }
     return first;
   }

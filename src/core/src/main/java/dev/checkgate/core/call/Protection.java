@@ -15,11 +15,13 @@ import dev.checkgate.core.limit.FixedLimit;
 import dev.checkgate.core.metrics.Counts;
 import dev.checkgate.core.metrics.Result;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -52,10 +54,12 @@ public final class Protection {
           Cause.SHORT_DEADLINE);
 
   final String name;
-  final Timers timers = new Timers();
 
-  /** The threads inside a call, also past its deadline. */
-  final AtomicInteger blocked = new AtomicInteger();
+  /** Several, so that threads seldom meet at one. */
+  private final List<Timers> timers = Stream.generate(Timers::new).limit(8).toList();
+
+  /** The threads that are still inside a call that has timed out. */
+  final AtomicInteger stuck = new AtomicInteger();
 
   volatile Stopwatch stopwatch = (elapsed, waited) -> {};
 
@@ -129,6 +133,10 @@ public final class Protection {
 
   public void setStopwatch(Stopwatch stopwatch) {
     this.stopwatch = stopwatch;
+  }
+
+  Timers timers() {
+    return timers.get(Math.floorMod(Thread.currentThread().hashCode(), timers.size()));
   }
 
   GuardedCall newCall(Terms terms) {
