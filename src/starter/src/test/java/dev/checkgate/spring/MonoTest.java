@@ -209,8 +209,7 @@ class MonoTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void timeoutsAndBusyAnswersTeachTheLimit(boolean rejects) {
-    // The rate limit keeps real time.
-    Guard guard = guard("rate-limit.burst=100000").withJudge(error -> Health.OVERLOADED);
+    Guard guard = guard().withJudge(error -> Health.OVERLOADED);
     var random = new Random(1);
     long[] freeAt = new long[30];
     for (long now = 0; now < 20_000; now += now < 5000 ? 10 : 2) {

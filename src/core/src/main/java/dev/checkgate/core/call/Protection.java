@@ -88,10 +88,13 @@ public final class Protection {
         new Permits(
             "guard " + name,
             settings.adaptive()
-                ? new AdaptiveLimit(ceiling, hold.toNanos() / 1e9)
+                ? new AdaptiveLimit(
+                    ceiling, hold.toNanos() / 1e9, () -> now(TimeUnit.MILLISECONDS) / 1e3)
                 : new FixedLimit(ceiling),
             hold);
-    this.bucket = TokenBucket.refilling(settings.perSecond(), settings.burst(), System::nanoTime);
+    this.bucket =
+        TokenBucket.refilling(
+            settings.perSecond(), settings.burst(), () -> now(TimeUnit.NANOSECONDS));
     this.guard =
         new Guard(new RateLimit(bucket, new Precedence(false, false)), permits, settings.maxWait());
   }
@@ -153,6 +156,11 @@ public final class Protection {
         new Standing(
             terms.priority(), callers ? Objects.requireNonNullElse(terms.caller(), "") : null);
     return new GuardedCall(this, guard, deadline, standing, terms.judge());
+  }
+
+  /** Reactor's clock, so that an application's tests on virtual time move the guard too. */
+  private static long now(TimeUnit unit) {
+    return Schedulers.parallel().now(unit);
   }
 
   private synchronized void startRanking(Terms terms) {
