@@ -113,7 +113,10 @@ class AmpleCapacityTest {
             world -> {
               Server server = world.roomy(Latency.USUAL);
               Gateway ours = world.gateway(0, server);
-              ours.standing = () -> new Standing(Priority.values()[world.random.nextInt(2)], null);
+              ours.standing =
+                  () ->
+                      new Standing(
+                          world.random.nextInt(2) == 0 ? Priority.CRITICAL : Priority.NORMAL, null);
               world.limit = NoLimit::new;
               Gateway plain = world.gateway(0, server);
               plain.standing = ours.standing;
