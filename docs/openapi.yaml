@@ -54,13 +54,16 @@ paths:
         default:
           description: |
             The validator's or a blocking check's own status, end-to-end headers and body. With
-            `Checkgate-Degraded` it is the operator's fallback instead, and no validator vouches
-            for it. With `checkgate.response=envelope`, a validator's 2xx answer is an `Envelope`.
+            `Checkgate-Degraded` it is the operator's fallback or a stale answer instead, and no
+            validator vouches for it. With `checkgate.response=envelope`, a validator's 2xx answer is an `Envelope`.
           headers:
             X-Request-Id: {$ref: "#/components/headers/RequestId"}
             Server-Timing: {$ref: "#/components/headers/ServerTiming"}
+            Cache-Status:
+              description: What the route's cache did, as in RFC 9211.
+              schema: {type: string}
             Checkgate-Degraded:
-              description: The reason of the problem that the fallback replaced.
+              description: The reason of the problem that this answer replaced.
               schema:
                 type: string
                 enum: [overloaded, validator-down, timeout, validator-unreachable, validator-broken]

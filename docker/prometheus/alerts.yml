@@ -78,7 +78,7 @@ groups:
         expr: sum by (job, route) (rate(checkgate_checks_total{outcome="degraded"}[5m])) > 0
         labels: {severity: ticket}
         annotations:
-          summary: "{{ $value | humanize }} checks a second on route {{ $labels.route }} get the fallback, not a validator's answer"
+          summary: "{{ $value | humanize }} checks a second on route {{ $labels.route }} get the fallback or a stale answer"
 
       - alert: CheckgateQuotaLocal
         expr: avg_over_time(checkgate_quota_shared[2m]) < 0.75

@@ -8,3 +8,8 @@ checkgate:
     urls: http://127.0.0.1:8181/v1/data
     # Only reads pass, so one may be sent twice.
     idempotent: true
+    # The engine decides by the path and the body, so clients at different addresses share answers.
+    forward-headers: Authorization
+  cache:
+    # A change of policy or data takes so long to apply. A hit is not in the engine's decision log.
+    ttl: 2s

@@ -201,7 +201,7 @@ tests:
         eval_time: 8m
         exp_alerts:
           - exp_labels: {job: pods, route: a, severity: ticket}
-            exp_annotations: {summary: "1.2 checks a second on route a get the fallback, not a validator's answer"}
+            exp_annotations: {summary: "1.2 checks a second on route a get the fallback or a stale answer"}
 
   - name: a breaker that flaps on one gateway, an unresolved name, and a gateway without Redis
     interval: 1m

@@ -21,7 +21,7 @@ const PANELS = [
     lines: (points) => [
       { label: 'offered', colour: 'blue', value: (p) => p.offered },
       { label: 'on time', colour: 'green', filled: true, value: (p) => p.onTime },
-      ...(points.some((p) => p.fallback) ? [{ label: 'fallback', colour: 'violet', value: (p) => p.fallback }] : []),
+      ...(points.some((p) => p.fallback) ? [{ label: 'fallback or stale', colour: 'violet', value: (p) => p.fallback }] : []),
     ],
   },
   {

@@ -1,4 +1,4 @@
-// The tables of routes, validators, priorities, callers and incidents.
+// The tables of routes, validators, priorities, callers, the cache and incidents.
 
 import { $, clock, duration, number, percent, setText } from './text.js';
 
@@ -23,6 +23,8 @@ const VERDICTS = {
   validator: ['Validator trouble', 'bad'],
 };
 
+const CACHE_USES = { hit: 'Hits', shared: 'Shared calls', miss: 'Misses', stale: 'Stale answers' };
+
 export function drawTables({ gateway, routes, route }, picked) {
   fill('#routes', routes.length > 1 ? routes : [], (each, row) => showRoute(each, row, route.name, picked));
   fill('#members', route.validators, (each, row) => showValidator(each, row, gateway));
@@ -31,6 +33,9 @@ export function drawTables({ gateway, routes, route }, picked) {
   );
   fill('#callers', route.callers, ({ caller, onTime, perSecond, validatorTime }, row) =>
     fillRow(row, shareTone(onTime), [caller || '(unnamed)', percent(onTime), number(perSecond), percent(validatorTime)]),
+  );
+  fill('#cache', Object.entries(route.cache), ([use, { share, perSecond }], row) =>
+    fillRow(row, use === 'stale' && share ? 'warning' : '', [CACHE_USES[use], percent(share), number(perSecond)]),
   );
   fill('#incidents', route.incidents, (each, row) => showIncident(each, row, gateway));
 }

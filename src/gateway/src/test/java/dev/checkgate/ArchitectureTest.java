@@ -34,13 +34,14 @@ class ArchitectureTest {
     "blocking, check io protocol",
     "transport, check io tls protocol",
     "group, check",
-    "route, check protocol blocking group",
+    "cache, check io protocol",
+    "route, check protocol blocking group cache",
     "server, check io protocol route",
-    "telemetry, check io protocol blocking group quota route server",
+    "telemetry, check io protocol blocking group cache quota route server",
     "status, check group server telemetry",
     "tools, check io tls protocol transport",
     "settings, check io tls quota protocol blocking transport group route server telemetry",
-    "wiring, check io dns tls quota protocol blocking transport group route server telemetry status settings",
+    "wiring, check io dns tls quota protocol blocking transport group cache route server telemetry status settings",
     "warmup, check io tls protocol transport route server telemetry settings wiring tools",
     "lifecycle, check io tls transport route server telemetry settings wiring warmup",
     "cli, server telemetry settings wiring warmup lifecycle tools",
@@ -72,7 +73,7 @@ class ArchitectureTest {
                 "reads a timeline",
                 call ->
                     call.getTargetOwner().isEquivalentTo(Timeline.class)
-                        && call.getName().matches(".*Nanos|lastValidator")))
+                        && call.getName().matches(".*Nanos|lastValidator|cacheUse")))
         .check(CLASSES);
   }
 

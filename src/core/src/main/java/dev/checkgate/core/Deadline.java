@@ -37,6 +37,11 @@ public record Deadline(
         : this;
   }
 
+  /** The same times from now on, as if no caller had shortened them. */
+  public Deadline restarted() {
+    return new Deadline(scheduler, now(), slaNanos, slaNanos, timeoutNanos);
+  }
+
   public long now() {
     return scheduler.now(NANOSECONDS);
   }

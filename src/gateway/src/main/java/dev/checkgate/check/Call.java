@@ -44,6 +44,10 @@ public record Call(
     return new Call(route, changed, standing, protocol, deadline, memory, timeline, permit);
   }
 
+  public Call with(Deadline other) {
+    return new Call(route, request, standing, protocol, other, memory, timeline, permit);
+  }
+
   public Call with(Permit held) {
     return new Call(route, request, standing, protocol, deadline, memory, timeline, held);
   }

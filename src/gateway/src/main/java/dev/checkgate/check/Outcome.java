@@ -1,6 +1,7 @@
 package dev.checkgate.check;
 
 import dev.checkgate.core.Cause;
+import dev.checkgate.core.Deadline;
 import dev.checkgate.core.Health;
 import dev.checkgate.core.RefusedException;
 
@@ -66,6 +67,19 @@ public sealed interface Outcome {
       return new Refused(cause, detail, Cause.FallbackRule.NEVER);
     }
 
+    /** Whether the fallback or a stale answer may be given in its place. */
+    public boolean allowsStandIn(Call call) {
+      Deadline deadline = call.deadline();
+      return switch (fallback) {
+        case NEVER -> false;
+        case WITH_FULL_SLA ->
+            !deadline.shortenedByCaller()
+                && !call.standing().loweredByCaller()
+                && deadline.elapsed() <= deadline.slaNanos();
+        case ALWAYS -> true;
+      };
+    }
+
     @Override
     public Response responseFor(Call call) {
       return call.protocol().render(this, call);
@@ -82,8 +96,12 @@ public sealed interface Outcome {
     }
   }
 
-  /** The operator's fallback, in place of a refusal. */
-  record Degraded(Response response, Cause cause) implements Outcome {
+  /**
+   * An answer in place of a refusal.
+   *
+   * @param stale whether it is one that the validator gave earlier, and not the operator's fallback
+   */
+  record Degraded(Response response, Cause cause, boolean stale) implements Outcome {
     @Override
     public Response responseFor(Call call) {
       return response;

@@ -6,6 +6,7 @@ import io.netty.util.AsciiString;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,14 +30,19 @@ public record Request(
 
   /** A copy in which this header replaces any of the same name. */
   public Request withHeader(CharSequence name, CharSequence value) {
+    return keeping(other -> !AsciiString.contentEqualsIgnoreCase(other, name), name, value);
+  }
+
+  /** A copy with only the headers whose names pass, and then these names and values. */
+  public Request keeping(Predicate<CharSequence> passes, CharSequence... more) {
     List<CharSequence> pairs = new ArrayList<>();
     for (var entries = headers.iteratorCharSequence(); entries.hasNext(); ) {
       var entry = entries.next();
-      if (!AsciiString.contentEqualsIgnoreCase(entry.getKey(), name)) {
+      if (passes.test(entry.getKey())) {
         Collections.addAll(pairs, entry.getKey(), entry.getValue());
       }
     }
-    Collections.addAll(pairs, name, value);
+    Collections.addAll(pairs, more);
     var changed = new ReadOnlyHttpHeaders(false, pairs.toArray(CharSequence[]::new));
     return new Request(id, method, path, subpath, query, changed, fixedHeaders, body);
   }

@@ -21,6 +21,8 @@ public final class Timeline {
   private long worked;
   private @Nullable String validator;
   private @Nullable Span traced;
+  private @Nullable CacheUse cacheUse;
+  private long ageNanos = -1;
 
   public Timeline(Scheduler clock) {
     this.clock = clock;
@@ -51,6 +53,25 @@ public final class Timeline {
   /** This validator has been called, or has answered. */
   public void noteValidator(String name) {
     validator = name;
+  }
+
+  /**
+   * Notes what the cache did.
+   *
+   * @param ageNanos that of a kept answer; negative for any other
+   */
+  public void noteCacheUse(CacheUse use, long ageNanos) {
+    this.cacheUse = use;
+    this.ageNanos = ageNanos;
+  }
+
+  /** Null unless the check came to a cache. */
+  public @Nullable CacheUse cacheUse() {
+    return cacheUse;
+  }
+
+  public long ageNanos() {
+    return ageNanos;
   }
 
   /** The check's span for OpenTelemetry; null until tracing has begun it. */

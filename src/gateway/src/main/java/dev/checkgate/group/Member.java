@@ -5,6 +5,7 @@ import dev.checkgate.core.Health;
 import dev.checkgate.core.Latency;
 import dev.checkgate.core.guard.Breaker;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -40,7 +41,7 @@ public final class Member {
     this.address = address;
     this.transport = transport;
     this.breaker = new Breaker(describe(name, address));
-    for (Health health : Health.values()) {
+    for (Health health : EnumSet.complementOf(EnumSet.of(Health.UNKNOWN))) {
       ended.put(health, new LongAdder());
     }
   }
@@ -71,7 +72,7 @@ public final class Member {
     return latency.mean();
   }
 
-  /** How many calls have ended so far, by what they said of it. */
+  /** How many calls have said something of it so far, by what they said. */
   public Map<Health, Long> calls() {
     Map<Health, Long> counts = new EnumMap<>(Health.class);
     ended.forEach((health, count) -> counts.put(health, count.sum()));
@@ -101,7 +102,7 @@ public final class Member {
   /** Ends a call that began as one of so many. A trial's result stands for all before it. */
   void end(Health health, long nanos, int among, boolean trial) {
     outstanding.decrementAndGet();
-    Objects.requireNonNull(ended.get(health)).increment();
+
     if (health == Health.HEALTHY) {
       // Over about one round trip.
       double weight = latency.mean() == 0 ? 1 : 1.0 / (among + 4);
@@ -110,6 +111,7 @@ public final class Member {
       latency.add(Math.max(1, nanos), weight);
     }
     if (health != Health.UNKNOWN) {
+      Objects.requireNonNull(ended.get(health)).increment();
       boolean healthy = health == Health.HEALTHY;
       double weight = trial ? 1 : healthy ? SUCCESS_WEIGHT : FAILURE_WEIGHT;
       double before = success;

@@ -13,6 +13,7 @@ public final class DeadlineHeaders {
   private static final AsciiString OURS = AsciiString.cached("x-timeout-ms");
   private static final AsciiString ENVOY = AsciiString.cached("x-envoy-expected-rq-timeout-ms");
   private static final AsciiString GRPC = AsciiString.cached("grpc-timeout");
+  static final List<AsciiString> NAMES = List.of(OURS, ENVOY, GRPC);
   private static final List<AsciiString> IN_MILLIS = List.of(OURS, ENVOY);
   private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d*)?");
   private static final Pattern GRPC_TIME = Pattern.compile("(\\d{1,8})([numSMH])");

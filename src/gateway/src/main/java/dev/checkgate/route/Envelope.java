@@ -14,6 +14,7 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import reactor.core.publisher.Mono;
 import tools.jackson.core.JacksonException;
 
@@ -49,10 +50,21 @@ final class Envelope implements Checker {
   }
 
   private Outcome wrap(Call call, Outcome outcome) {
-    if (!(outcome instanceof Outcome.Answered answer) || answer.response().status() / 100 != 2) {
-      return outcome;
+    if (outcome instanceof Outcome.Answered answer) {
+      return wrap(
+          call,
+          answer.response(),
+          wrapped -> new Outcome.Answered(wrapped, answer.health(), answer.source()));
     }
-    Response inner = answer.response();
+    return outcome instanceof Outcome.Degraded old && old.stale()
+        ? wrap(call, old.response(), wrapped -> new Outcome.Degraded(wrapped, old.cause(), true))
+        : outcome;
+  }
+
+  private Outcome wrap(Call call, Response inner, Function<Response, Outcome> asOutcome) {
+    if (inner.status() / 100 != 2) {
+      return asOutcome.apply(inner);
+    }
     long checkMillis = NANOSECONDS.toMillis(call.timeline().validatorNanos());
     var members = new EnvelopeFormat.Answer(requestId(call), name, checkMillis, peak.get());
     byte[] body;
@@ -67,8 +79,7 @@ final class Envelope implements Checker {
     HttpHeaders headers = inner.headers().copy().set(CONTENT_TYPE, "application/json");
     STALE.forEach(headers::remove);
     boolean forbidsBody = inner.status() == 204 || inner.status() == 205;
-    var wrapped = new Response(forbidsBody ? 200 : inner.status(), headers, body);
-    return new Outcome.Answered(wrapped, answer.health(), answer.source());
+    return asOutcome.apply(new Response(forbidsBody ? 200 : inner.status(), headers, body));
   }
 
   /** The validator has accepted the request, so the gateway does not insist on JSON. */

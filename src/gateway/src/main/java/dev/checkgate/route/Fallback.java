@@ -6,7 +6,6 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
-import dev.checkgate.core.Deadline;
 import reactor.core.publisher.Mono;
 
 /** Gives the operator's answer in place of a refusal, where its rule allows that. */
@@ -34,20 +33,8 @@ public final class Fallback implements Checker {
     return next.check(call)
         .map(
             outcome ->
-                outcome instanceof Outcome.Refused refusal && standsInFor(refusal, call)
-                    ? new Outcome.Degraded(response, refusal.cause())
+                outcome instanceof Outcome.Refused refusal && refusal.allowsStandIn(call)
+                    ? new Outcome.Degraded(response, refusal.cause(), false)
                     : outcome);
-  }
-
-  private static boolean standsInFor(Outcome.Refused refusal, Call call) {
-    Deadline deadline = call.deadline();
-    return switch (refusal.fallback()) {
-      case NEVER -> false;
-      case WITH_FULL_SLA ->
-          !deadline.shortenedByCaller()
-              && !call.standing().loweredByCaller()
-              && deadline.elapsed() <= deadline.slaNanos();
-      case ALWAYS -> true;
-    };
   }
 }

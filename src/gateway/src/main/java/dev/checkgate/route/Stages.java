@@ -2,18 +2,16 @@ package dev.checkgate.route;
 
 import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.blocking.BlockingStage;
+import dev.checkgate.cache.AnswerCache;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
+import dev.checkgate.core.Cause;
 import dev.checkgate.core.guard.Guard;
-import dev.checkgate.group.Group;
-import dev.checkgate.group.Hedge;
-import dev.checkgate.group.Resend;
-import dev.checkgate.group.Sender;
-import dev.checkgate.group.Sending;
+import dev.checkgate.core.guard.RateLimit;
 import java.util.function.ToLongFunction;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
 /**
@@ -23,37 +21,29 @@ import reactor.core.scheduler.Scheduler;
  *
  * @param fallback null unless the operator gave one
  * @param behindNanos how far an event loop is behind with its work
- * @param guard has the group's permits
  * @param envelopeName the instance's name in an envelope; null if answers pass through
  * @param blockingCheck null unless a plug-in is loaded
- * @param tracing changes nothing while tracing is off
+ * @param cache null unless the route has a ttl
  */
 public record Stages(
     @Nullable Response fallback,
     ToLongFunction<Scheduler> behindNanos,
-    Guard guard,
+    RateLimit rateLimit,
     @Nullable String envelopeName,
     @Nullable BlockingRunner blockingCheck,
-    Repeats repeats,
-    UnaryOperator<Sender> tracing,
-    Group group) {
+    @Nullable AnswerCache cache,
+    Upstream validators) {
 
-  /** What may be done with a check that a validator may already have. */
-  public enum Repeats {
-    NEVER,
-    RESEND,
-    RESEND_AND_HEDGE
-  }
+  private static final Mono<Outcome> OVER_RATE = Mono.just(Outcome.refusal(Cause.RATE_LIMIT));
 
   /** The stages, in the order that a check meets them. */
   public Checker assemble() {
     return Chain.start()
         // Stands in for refusals by the stages below, unless that would skip a blocking check.
         .then(this::fallbackUnlessBlocking)
-        // Stops hedging while the stages below shed anything.
-        .then(this::watchShedding)
+        .then(validators::watchShedding)
         // The cheapest refusal comes first, and uses up no quota.
-        .then((Checker next) -> new CpuGuard(behindNanos, guard.rateLimit().precedence(), next))
+        .then((Checker next) -> new CpuGuard(behindNanos, rateLimit.precedence(), next))
         // Above the guard, so that its in_flight_peak counts waiting checks too.
         .then(this::envelope)
         // The rate limit, and then a permit under the adaptive limit, with a brief wait if there is
@@ -61,15 +51,12 @@ public record Stages(
         .then(this::admission)
         // Under the permit, which thereby bounds blocking work as well.
         .then(this::blockingCheckThenFallback)
-        // Has the balancer pick a validator, and again if a resend is safe. The stages below run
-        // once for each attempt.
-        .then(this::resend)
-        // Makes a second attempt beside one that is overdue.
-        .then(this::hedge)
-        // Gives each attempt a span, and the validator its id.
-        .then(tracing)
-        // Calls WebClient, through the validator's breaker and within the timeout.
-        .endingIn((member, call) -> Sending.of(group, member, call));
+        .then(this::staleIfError)
+        // From here on a check is as the validator will see it, which makes it the cache's key.
+        .then(validators.forwarded()::before)
+        // With a cache, only a check that calls a validator takes a permit, and it does so here.
+        .then(this::reuse)
+        .endingIn(hasValidators() ? validators.attempts() : BlockingStage.NO_VALIDATOR);
   }
 
   private Checker fallbackUnlessBlocking(Checker next) {
@@ -81,26 +68,31 @@ public record Stages(
   }
 
   private Checker admission(Checker next) {
+    if (cache != null) {
+      return call ->
+          Mono.defer(() -> rateLimit.admits(call.standing()) ? next.check(call) : OVER_RATE);
+    }
     var protects = hasValidators() ? Outcome.Source.VALIDATOR : Outcome.Source.BLOCKING_CHECK;
-    return new Admission(guard, protects, next);
+    return new Admission(guard(rateLimit), protects, next);
   }
 
   private Checker blockingCheckThenFallback(Checker next) {
     return blockingCheck == null ? next : new BlockingStage(blockingCheck, withFallback(next));
   }
 
-  private Checker watchShedding(Checker next) {
-    return repeats == Repeats.RESEND_AND_HEDGE ? group.hedging().watching(next) : next;
+  private Checker staleIfError(Checker next) {
+    return cache == null ? next : cache.staleIfError(validators.forwarded()::filter, next);
   }
 
-  private Sender hedge(Sender next) {
-    return repeats == Repeats.RESEND_AND_HEDGE ? new Hedge(group, next) : next;
+  private Checker reuse(Checker next) {
+    Guard guard = guard(null);
+    return cache == null
+        ? next
+        : cache.reusing(admitted -> new Admission(guard, Outcome.Source.VALIDATOR, admitted), next);
   }
 
-  private Checker resend(Sender next) {
-    return hasValidators()
-        ? new Resend(group, repeats != Repeats.NEVER, next)
-        : BlockingStage.NO_VALIDATOR;
+  private Guard guard(@Nullable RateLimit rate) {
+    return new Guard(rate, validators.group().permits(), validators.maxWait());
   }
 
   private Checker withFallback(Checker next) {
@@ -108,6 +100,6 @@ public record Stages(
   }
 
   private boolean hasValidators() {
-    return !group.members().isEmpty();
+    return !validators.group().members().isEmpty();
   }
 }

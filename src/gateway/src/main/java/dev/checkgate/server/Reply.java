@@ -1,9 +1,11 @@
 package dev.checkgate.server;
 
+import static io.netty.handler.codec.http.HttpHeaderNames.AGE;
 import static io.netty.handler.codec.http.HttpHeaderNames.ALLOW;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
 import static io.netty.handler.codec.http.HttpResponseStatus.INTERNAL_SERVER_ERROR;
 
+import dev.checkgate.check.CacheUse;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
@@ -33,6 +35,7 @@ import reactor.netty.http.server.HttpServerResponse;
  */
 final class Reply {
   private static final AsciiString SERVER_TIMING = AsciiString.cached("server-timing");
+  private static final AsciiString CACHE_STATUS = AsciiString.cached("cache-status");
   private static final AsciiString DEGRADED = AsciiString.cached("checkgate-degraded");
 
   /** Closing on unread bytes resets the connection, and the caller would lose the refusal. */
@@ -131,9 +134,15 @@ final class Reply {
     if (outcome instanceof Outcome.Degraded degraded) {
       headers.add(DEGRADED, degraded.cause().reason().label());
     }
-    headers
-        .set(HeaderRules.REQUEST_ID, call.request().id())
-        .add(SERVER_TIMING, timing(call.timeline()));
+    Timeline timeline = call.timeline();
+    CacheUse use = timeline.cacheUse();
+    if (use != null) {
+      headers.add(CACHE_STATUS, use.status());
+    }
+    if (timeline.ageNanos() >= 0) {
+      headers.set(AGE, timeline.ageNanos() / 1_000_000_000);
+    }
+    headers.set(HeaderRules.REQUEST_ID, call.request().id()).add(SERVER_TIMING, timing(timeline));
     return body;
   }
 

@@ -44,4 +44,9 @@ public record CheckgateProperties(
   public static long bodyBudgetBytes() {
     return Runtime.getRuntime().maxMemory() / 4;
   }
+
+  /** The heap's share for all caches. */
+  static long cacheBudgetBytes() {
+    return Runtime.getRuntime().maxMemory() / 5;
+  }
 }

@@ -30,6 +30,7 @@ public record RouteProperties(
     @DefaultValue RateLimit rateLimit,
     @DefaultValue("1MB") DataSize maxBody,
     @DefaultValue("passthrough") ResponseMode response,
+    @DefaultValue Cache cache,
     @DefaultValue Fallback fallback,
     @DefaultValue Blocking blocking,
     @DefaultValue Priorities priority,
@@ -51,6 +52,7 @@ public record RouteProperties(
    * @param idempotent Whether a check that may have arrived can be sent again.
    * @param hedge Whether an overdue call to an idempotent validator gets a second one beside it.
    * @param headers Headers for every call, in place of the caller's. They are never logged.
+   * @param forwardHeaders The only headers of the caller's that a validator gets, or * for all.
    * @param sslBundle SSL bundle with a private authority or a client certificate.
    */
   public record Validator(
@@ -60,9 +62,12 @@ public record RouteProperties(
       @DefaultValue("false") boolean idempotent,
       @DefaultValue("true") boolean hedge,
       @DefaultValue Map<String, String> headers,
+      @DefaultValue("*") List<String> forwardHeaders,
       @Nullable String sslBundle) {
     public Validator {
       headers = HeaderSettings.tidy(headers);
+      forwardHeaders =
+          forwardHeaders.stream().map(String::strip).filter(name -> !name.isEmpty()).toList();
       sslBundle = sslBundle == null ? null : sslBundle.strip();
     }
 
@@ -124,6 +129,19 @@ public record RouteProperties(
     PASSTHROUGH,
     ENVELOPE
   }
+
+  /**
+   * The reuse of answers for identical checks.
+   *
+   * @param ttl How long an answer is reused, from the start of its call. With 0, checks only share
+   *     a call that is under way. The cache is off when unset.
+   * @param staleIfError How much longer an answer may replace a refusal.
+   * @param maxSize Most bytes held, keys and overhead included.
+   */
+  public record Cache(
+      @Nullable Duration ttl,
+      @DefaultValue("0") Duration staleIfError,
+      @DefaultValue("32MB") DataSize maxSize) {}
 
   /**
    * The operator's answer when no validator gives one.

@@ -2,6 +2,7 @@ package dev.checkgate.settings;
 
 import dev.checkgate.core.Deadline;
 import dev.checkgate.quota.RedisUrl;
+import dev.checkgate.route.ForwardedHeaders;
 import dev.checkgate.route.RoutePath;
 import dev.checkgate.transport.ValidatorUrl;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -23,6 +25,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 final class SettingsRules {
   private static final Duration MILLISECOND = Duration.ofMillis(1);
   private static final Duration HOUR = Duration.ofHours(1);
+  private static final Duration WEEK = Duration.ofDays(7);
 
   private final List<String> problems = new ArrayList<>();
 
@@ -47,9 +50,11 @@ final class SettingsRules {
       own.checkTimes(settings);
       own.checkLimits(settings);
       own.checkQuota(settings.rateLimit());
+      own.checkCache(settings);
       own.checkFallback(settings);
       rules.problems.addAll(own.problems);
     }
+    rules.checkCacheSizes(routes);
     return rules.problems;
   }
 
@@ -134,6 +139,50 @@ final class SettingsRules {
         validator.headers().isEmpty() || !validator.urls().isEmpty(),
         "validator.headers",
         "needs " + key("validator.urls"));
+    List<String> names = validator.forwardHeaders();
+    require(
+        names.equals(List.of(ForwardedHeaders.ANY))
+            || names.stream()
+                .allMatch(
+                    name -> HeaderSettings.NAME.matcher(name).matches() && !name.contains("*")),
+        "validator.forward-headers",
+        "must be a list of whole names such as Authorization,Cookie, or * alone");
+    require(
+        names.stream().noneMatch("host"::equalsIgnoreCase),
+        "validator.forward-headers",
+        "has Host, which is always the validator's own. The caller's is in X-Forwarded-Host");
+  }
+
+  private void checkCache(RouteProperties settings) {
+    RouteProperties.Cache cache = settings.cache();
+    within("cache.ttl", cache.ttl(), Duration.ZERO, WEEK);
+    within("cache.stale-if-error", cache.staleIfError(), Duration.ZERO, WEEK);
+    require(cache.maxSize().toKilobytes() >= 1, "cache.max-size", "must be at least 1KB");
+    require(
+        cache.ttl() != null || cache.staleIfError().isZero(),
+        "cache.stale-if-error",
+        "needs " + key("cache.ttl") + ", which may be 0");
+    require(
+        cache.ttl() == null || !settings.validator().urls().isEmpty(),
+        "cache.ttl",
+        "needs " + key("validator.urls"));
+  }
+
+  private void checkCacheSizes(List<RouteSettings> routes) {
+    List<RouteSettings> cached =
+        routes.stream().filter(route -> route.properties().cache().ttl() != null).toList();
+    double bytes =
+        cached.stream().mapToDouble(route -> route.properties().cache().maxSize().toBytes()).sum();
+    long most = CheckgateProperties.cacheBudgetBytes();
+    if (bytes > most) {
+      problems.add(
+          cached.stream()
+                  .map(route -> route.key("cache.max-size"))
+                  .collect(Collectors.joining(" + "))
+              + " is above the "
+              + (most >> 20)
+              + "MB that this heap allows. Lower it or raise -Xmx.");
+    }
   }
 
   private void checkTimes(RouteProperties settings) {
@@ -217,8 +266,13 @@ final class SettingsRules {
   }
 
   private void within(String key, @Nullable Duration value, Duration least) {
-    if (value != null && (value.compareTo(least) < 0 || value.compareTo(HOUR) > 0)) {
-      report(key, "must be from " + text(least) + " to 1h, not " + text(value));
+    within(key, value, least, HOUR);
+  }
+
+  private void within(String key, @Nullable Duration value, Duration least, Duration most) {
+    if (value != null && (value.compareTo(least) < 0 || value.compareTo(most) > 0)) {
+      report(
+          key, "must be from " + text(least) + " to " + most.toHours() + "h, not " + text(value));
     }
   }
 

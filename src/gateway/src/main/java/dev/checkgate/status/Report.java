@@ -38,6 +38,8 @@ record Report(
     }
   }
 
+  record Share(double share, float perSecond) {}
+
   record Summary(String name, String serves, Verdict.Kind verdict, Checks checks) {}
 
   record Detail(
@@ -50,6 +52,7 @@ record Report(
       int ceiling,
       List<Validator> validators,
       Map<String, Checks> priorities,
+      Map<String, Share> cache,
       List<HeaviestCallers.Row> callers,
       List<Incidents.Incident> incidents) {}
 }

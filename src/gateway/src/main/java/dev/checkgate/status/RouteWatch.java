@@ -1,5 +1,6 @@
 package dev.checkgate.status;
 
+import dev.checkgate.check.CacheUse;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Priority;
 import dev.checkgate.core.guard.Permits;
@@ -23,6 +24,8 @@ final class RouteWatch {
 
   private final Intervals intervals;
   private final Window<Result> window = Window.ofAtMost(100, 30);
+  private final Differences<CacheUse> cacheUses;
+  private final Window<CacheUse> cacheWindow = Window.ofAtMost(100, 30);
   private final Incidents incidents = new Incidents();
   private Map<Member, ValidatorWatch> watches = Map.of();
 
@@ -31,6 +34,7 @@ final class RouteWatch {
   RouteWatch(Tally tally, LongSupplier nanoClock) {
     this.tally = tally;
     this.intervals = new Intervals(tally, nanoClock);
+    this.cacheUses = new Differences<>(tally::cacheUses);
   }
 
   Report.Detail sample(
@@ -39,15 +43,20 @@ final class RouteWatch {
     Point point = Point.of(tick, route, taken);
     history.add(point);
     window.add(taken.results());
+    cacheWindow.add(cacheUses.take(tick));
     // Validators that a reload has just put in did not lose the earlier checks.
     boolean allNew = permits != null && !permits.equals(route.group().permits());
     permits = route.group().permits();
     if (allNew || window.isSilent()) {
       window.clear();
+      cacheWindow.clear();
     }
     Counts<Result> checks = window.sum();
     List<Validator> validators = validators(route.group().members(), tick, demand(checks));
-    Verdict verdict = Verdict.of(phase, checks, validators, point.inFlight());
+    Counts<CacheUse> cache = cacheWindow.sum();
+    Verdict verdict =
+        Verdict.of(
+            phase, checks, cache.sum(use -> use == CacheUse.STALE), validators, point.inFlight());
     incidents.add(tick.uptime(), verdict, taken.results().sum(Result::isLost));
     return new Report.Detail(
         route.name(),
@@ -59,6 +68,7 @@ final class RouteWatch {
         route.group().permits().ceiling(),
         validators,
         route.hasPriorities() ? priorities(checks) : Map.of(),
+        cache.total() == 0 ? Map.of() : byUse(cache),
         intervals.heaviestCallers(),
         incidents.list());
   }
@@ -86,6 +96,17 @@ final class RouteWatch {
     }
     watches = current;
     return validators;
+  }
+
+  private static Map<String, Report.Share> byUse(Counts<CacheUse> cache) {
+    Map<String, Report.Share> each = new LinkedHashMap<>();
+    for (CacheUse use : CacheUse.values()) {
+      each.put(
+          use.label(),
+          new Report.Share(
+              (double) cache.sum(use::equals) / cache.total(), cache.perSecond(use::equals)));
+    }
+    return each;
   }
 
   private static Map<String, Report.Checks> priorities(Counts<Result> checks) {

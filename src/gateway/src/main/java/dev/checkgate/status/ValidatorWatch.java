@@ -2,9 +2,7 @@ package dev.checkgate.status;
 
 import dev.checkgate.core.Health;
 import dev.checkgate.group.Member;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -18,19 +16,19 @@ final class ValidatorWatch {
   private final Member member;
   // The balancer gives a failing validator few calls, so this reaches further back than a route's.
   private final Window<Health> window = Window.ofAtLeast(30, 300);
-  private Map<Health, Long> before;
+  private final Differences<Health> ended;
   private long samplesDown;
   private @Nullable Double lastCallAt;
 
   ValidatorWatch(Member member) {
     this.member = member;
-    this.before = member.calls();
+    this.ended = new Differences<>(member::calls);
   }
 
   Validator sample(String label, Tick tick, Validator.Demand demand) {
     boolean up = member.isUp();
-    Map<Health, Long> fresh = takeCalls();
-    if (!fresh.isEmpty()) {
+    Counts<Health> fresh = ended.take(tick);
+    if (fresh.total() > 0) {
       lastCallAt = tick.uptime();
     }
     boolean recovered = up && samplesDown >= OUTAGE_SAMPLES;
@@ -38,7 +36,7 @@ final class ValidatorWatch {
       window.clear();
     }
     samplesDown = up ? 0 : samplesDown + 1;
-    window.add(new Counts<>(tick.seconds(), fresh));
+    window.add(fresh);
     Counts<Health> calls = window.sum();
     boolean timed = calls.sum(health -> health == Health.HEALTHY || health == Health.TIMED_OUT) > 0;
     return new Validator(
@@ -50,16 +48,6 @@ final class ValidatorWatch {
         member.outstanding(),
         timed ? Math.round(member.latencyNanos() / 1e6) : null,
         lastCallAt);
-  }
-
-  private Map<Health, Long> takeCalls() {
-    Map<Health, Long> now = member.calls();
-    Map<Health, Long> fresh = new EnumMap<>(now);
-    fresh.replaceAll((health, count) -> count - before.getOrDefault(health, 0L));
-    fresh.remove(Health.UNKNOWN);
-    fresh.values().removeIf(count -> count == 0);
-    before = now;
-    return Map.copyOf(fresh);
   }
 
   /** Names each by host and port, with its address or its whole URL if that is not enough. */

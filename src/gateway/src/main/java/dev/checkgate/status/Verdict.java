@@ -34,10 +34,17 @@ record Verdict(Kind kind, String headline, String explanation) {
 
   private static final int MOST_NAMED = 2;
 
-  static Verdict of(Phase phase, Counts<Result> checks, List<Validator> validators, int inFlight) {
+  /**
+   * @param stale how many of the checks got a stale answer
+   */
+  static Verdict of(
+      Phase phase, Counts<Result> checks, long stale, List<Validator> validators, int inFlight) {
     Optional<Verdict> trouble =
         Loss.chief(checks, !validators.isEmpty())
-            .map(loss -> bottleneck(loss, checks, validators))
+            .map(
+                loss ->
+                    bottleneck(loss, validators)
+                        .withStandIns(checks.sum(Result::isFallback), stale))
             .or(() -> troubledValidators(checks, validators))
             .or(() -> invalidRequests(checks));
     // Checks are served in every phase, so a phase hides no trouble.
@@ -54,7 +61,7 @@ record Verdict(Kind kind, String headline, String explanation) {
         .orElse(new Verdict(kind, phase, "/healthz answers 503. Checks that arrive are served."));
   }
 
-  private static Verdict bottleneck(Loss loss, Counts<Result> checks, List<Validator> validators) {
+  private static Verdict bottleneck(Loss loss, List<Validator> validators) {
     Verdict verdict =
         switch (loss.party()) {
           case CALLER ->
@@ -74,7 +81,12 @@ record Verdict(Kind kind, String headline, String explanation) {
           validators.stream().filter(each -> each.state().compareTo(State.FAILING) <= 0).toList();
       verdict = describe(broken).map(words -> words + ".").map(verdict::and).orElse(verdict);
     }
-    return checks.sum(Result::isFallback) > 0 ? verdict.and("The fallback is answering.") : verdict;
+    return verdict;
+  }
+
+  private Verdict withStandIns(long degraded, long stale) {
+    Verdict verdict = stale > 0 ? and("The cache is giving stale answers.") : this;
+    return degraded > stale ? verdict.and("The fallback is answering.") : verdict;
   }
 
   private static Optional<Verdict> troubledValidators(

@@ -1,5 +1,6 @@
 package dev.checkgate.telemetry;
 
+import dev.checkgate.check.CacheUse;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
@@ -35,6 +36,7 @@ record Decision(
     @Nullable Integer status,
     @Nullable Integer grpcStatus,
     @Nullable String validator,
+    @Nullable CacheUse cache,
     long totalNanos,
     long queueNanos,
     long validatorNanos) {
@@ -76,6 +78,7 @@ record Decision(
             ? null
             : GrpcStatus.in(sent.headers(), sent.trailers()).code(),
         call.timeline().lastValidator(),
+        call.timeline().cacheUse(),
         call.deadline().elapsed(),
         call.timeline().queueNanos(),
         call.timeline().validatorNanos());
@@ -129,6 +132,9 @@ record Decision(
     }
     if (validator != null) {
       out.writeStringProperty("validator", validator);
+    }
+    if (cache != null) {
+      out.writeStringProperty("cache", cache.label());
     }
     out.writeNumberProperty("total_ms", millis(totalNanos))
         .writeNumberProperty("queue_ms", millis(queueNanos))

@@ -1,6 +1,8 @@
 package dev.checkgate.telemetry;
 
 import dev.checkgate.blocking.BlockingRunner;
+import dev.checkgate.cache.AnswerCache;
+import dev.checkgate.check.CacheUse;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.metrics.GaugeSet;
 import dev.checkgate.core.metrics.PermitMetrics;
@@ -9,6 +11,7 @@ import dev.checkgate.core.metrics.TallyMetrics;
 import dev.checkgate.group.Group;
 import dev.checkgate.quota.FleetQuota;
 import dev.checkgate.route.Route;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.Arrays;
@@ -16,17 +19,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a route serves, how its checks ended, and the state of its quota and its blocking check.
+ * What a route serves, how its checks ended, and the state of its quota, blocking check and cache.
  *
  * @param quota null unless the rate limit is the fleet's
  * @param blocking null unless a blocking check is loaded
+ * @param cache null unless the route has a ttl
  */
 public record RouteMetrics(
     Route route,
     Tally tally,
     Group group,
     @Nullable FleetQuota quota,
-    @Nullable BlockingRunner blocking)
+    @Nullable BlockingRunner blocking,
+    @Nullable AnswerCache cache)
     implements MeterBinder {
   /** All that the route's meters are made from. */
   List<@Nullable Object> inputs() {
@@ -38,7 +43,8 @@ public record RouteMetrics(
         tally,
         group,
         quota,
-        blocking);
+        blocking,
+        cache);
   }
 
   @Override
@@ -68,6 +74,16 @@ public record RouteMetrics(
     }
     if (blocking != null) {
       gauges.add("blocking.busy", "Threads inside a blocking check", blocking::busy);
+    }
+    if (cache != null) {
+      gauges.add("cache.held.bytes", "Bytes that the cache holds", cache::bytes);
+      for (CacheUse use : CacheUse.values()) {
+        FunctionCounter.builder(
+                "checkgate.cache.checks", tally, all -> all.cacheUses().getOrDefault(use, 0L))
+            .description("Checks that came to the cache, by what it did for them")
+            .tags(RouteMeters.tagsOf(route.name()).and("result", use.label()))
+            .register(registry);
+      }
     }
   }
 }

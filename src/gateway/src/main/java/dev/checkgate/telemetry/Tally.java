@@ -1,11 +1,15 @@
 package dev.checkgate.telemetry;
 
+import dev.checkgate.check.CacheUse;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.core.metrics.Counts;
 import dev.checkgate.core.metrics.Result;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,16 +24,28 @@ public final class Tally {
   }
 
   private final Counts counts = new Counts();
+  private final Map<CacheUse, LongAdder> cacheUses = new ConcurrentHashMap<>();
   private volatile Observer observer = (call, result, elapsedNanos) -> {};
 
   public void add(Call call, @Nullable Outcome outcome, long elapsedNanos) {
     Result result = Results.of(call, outcome, elapsedNanos);
     counts.add(result);
+    CacheUse use = call.timeline().cacheUse();
+    if (use != null) {
+      cacheUses.computeIfAbsent(use, first -> new LongAdder()).increment();
+    }
     observer.counted(call, result, elapsedNanos);
   }
 
   public void setObserver(Observer observer) {
     this.observer = observer;
+  }
+
+  /** A use that has not occurred has no entry. */
+  public Map<CacheUse, Long> cacheUses() {
+    Map<CacheUse, Long> sums = new EnumMap<>(CacheUse.class);
+    cacheUses.forEach((use, count) -> sums.put(use, count.sum()));
+    return sums;
   }
 
   Counts counts() {

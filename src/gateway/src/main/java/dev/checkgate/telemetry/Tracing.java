@@ -159,6 +159,9 @@ public final class Tracing implements CheckListener, AutoCloseable {
     if (decision.status() != null) {
       span.setAttribute("http.response.status_code", decision.status());
     }
+    if (decision.cache() != null) {
+      span.setAttribute("checkgate.cache", decision.cache().label());
+    }
     if (decision.grpcStatus() != null) {
       span.setAttribute("rpc.grpc.status_code", decision.grpcStatus());
     }

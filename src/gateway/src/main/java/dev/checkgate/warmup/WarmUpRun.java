@@ -1,6 +1,7 @@
 package dev.checkgate.warmup;
 
 import dev.checkgate.io.EventLoops;
+import dev.checkgate.route.ForwardedHeaders;
 import dev.checkgate.server.TrafficServer;
 import dev.checkgate.settings.InstanceVariables;
 import dev.checkgate.settings.RouteSettings;
@@ -86,6 +87,12 @@ public record WarmUpRun(Settings real, ConfigurableEnvironment environment, Even
     values.put("blocking.jars", "");
     if (real.tls().validators().containsKey(route.name())) {
       values.put("validator.ssl-bundle", WarmUpTraffic.BUNDLE);
+    }
+    if (route.properties().cache().ttl() != null) {
+      values.put("cache.ttl", "20ms");
+    }
+    if (!route.properties().validator().forwardHeaders().contains(ForwardedHeaders.ANY)) {
+      values.put("validator.forward-headers", WarmUpTraffic.VARIANT + "," + WarmUpValidator.HANG);
     }
     // Some checks wait and some are refused. Code that the JIT has never seen run would be thrown
     // away and compiled again at the worst moment, as overload begins.

@@ -10,7 +10,6 @@ import dev.checkgate.tools.load.wire.Part;
 import dev.checkgate.tools.load.wire.Target;
 import dev.checkgate.transport.ValidatorUrl;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
-import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.ssl.ClientAuth;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -21,8 +20,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
@@ -33,14 +34,20 @@ final class WarmUpTraffic implements AutoCloseable {
   static final String BUNDLE = "warm-up";
   static final int CALLERS = 128;
 
-  /** Ordinary checks, and those that time out. */
+  /** Tells checks apart, so that a cache has misses as well as hits. */
+  static final String VARIANT = "x-variant";
+
+  private static final int VARIANTS = 256;
+
+  /** The check that times out, and then the ordinary ones. */
   private static final List<Part> MIX =
-      List.of(
-          new Part("", BigDecimal.ONE, EmptyHttpHeaders.INSTANCE),
-          new Part(
-              "",
-              BigDecimal.ONE,
-              new DefaultHttpHeaders().set("x-timeout-ms", 50).set(WarmUpValidator.HANG, 1)));
+      Stream.concat(
+              Stream.of(
+                  new DefaultHttpHeaders().set("x-timeout-ms", 50).set(WarmUpValidator.HANG, 1)),
+              IntStream.range(0, VARIANTS)
+                  .mapToObj(n -> new DefaultHttpHeaders().setInt(VARIANT, n)))
+          .map(headers -> new Part("", BigDecimal.ONE, headers))
+          .toList();
 
   private static final int CHECKS_PER_TIMEOUT = 49;
 
@@ -124,12 +131,15 @@ final class WarmUpTraffic implements AutoCloseable {
             kind.request().with(MIX),
             0,
             secure ? tls.forClient(BUNDLE, http2) : null);
-    return new ClosedLoop(
-        target,
-        loops.group().next(),
-        count,
-        n -> (n + 1) % CHECKS_PER_TIMEOUT == 0 ? 1 : 0,
-        length);
+    return new ClosedLoop(target, loops.group().next(), count, WarmUpTraffic::partOf, length);
+  }
+
+  /** A quarter of the ordinary checks are the same. */
+  private static int partOf(int check) {
+    if ((check + 1) % CHECKS_PER_TIMEOUT == 0) {
+      return 0;
+    }
+    return 1 + (check % 4 == 0 ? 0 : ThreadLocalRandom.current().nextInt(VARIANTS));
   }
 
   private String validator(ValidatorUrl.Scheme scheme) {

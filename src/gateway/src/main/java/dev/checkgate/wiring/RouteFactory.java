@@ -2,10 +2,10 @@ package dev.checkgate.wiring;
 
 import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.blocking.Plugins;
+import dev.checkgate.cache.AnswerCache;
 import dev.checkgate.check.FixedHeaders;
 import dev.checkgate.check.MemoryBudget;
 import dev.checkgate.core.Deadline;
-import dev.checkgate.core.guard.Guard;
 import dev.checkgate.core.guard.Permits;
 import dev.checkgate.core.guard.Precedence;
 import dev.checkgate.core.guard.RateLimit;
@@ -20,8 +20,10 @@ import dev.checkgate.quota.FleetQuota;
 import dev.checkgate.quota.FleetQuotas;
 import dev.checkgate.route.Classifier;
 import dev.checkgate.route.Fallback;
+import dev.checkgate.route.ForwardedHeaders;
 import dev.checkgate.route.Route;
 import dev.checkgate.route.Stages;
+import dev.checkgate.route.Upstream;
 import dev.checkgate.settings.RouteProperties;
 import dev.checkgate.settings.RouteSettings;
 import dev.checkgate.settings.Settings;
@@ -33,6 +35,7 @@ import dev.checkgate.transport.ValidatorUrl;
 import dev.checkgate.transport.WebClientTransport;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,7 +102,8 @@ record RouteFactory(
     Classifier classifier = Objects.requireNonNull(shared.classifiers().get(settings.name()));
     FleetQuota quota = quota(settings, classifier, parts);
     BlockingRunner blocking = blocking(settings, parts);
-    Stages stages = stages(shared, settings, classifier, group, quota, blocking, parts);
+    AnswerCache cache = cache(settings, urls, parts);
+    Stages stages = stages(shared, settings, classifier, group, quota, blocking, cache, parts);
     Tally tally = parts.takeOverOrMake(Tally.class, List.of(settings.name()), Tally::new);
     return new Prepared(
         settings,
@@ -112,7 +116,7 @@ record RouteFactory(
               urls.stream().map(Validator::discovery).toList(),
               () -> meters.membersChanged(settings.name()));
           return new RouteMetrics(
-              route(shared, settings, classifier, stages), tally, group, quota, blocking);
+              route(shared, settings, classifier, stages), tally, group, quota, blocking, cache);
         });
   }
 
@@ -139,6 +143,7 @@ record RouteFactory(
       Group group,
       @Nullable FleetQuota quota,
       @Nullable BlockingRunner blocking,
+      @Nullable AnswerCache cache,
       Parts parts) {
     RouteProperties properties = settings.properties();
     String body = properties.fallback().body();
@@ -155,19 +160,51 @@ record RouteFactory(
     return new Stages(
         body == null || status == null ? null : Fallback.response(status, body),
         loops::behindNanos,
-        new Guard(rateLimit, group.permits(), properties.maxWait()),
+        rateLimit,
         properties.response() == RouteProperties.ResponseMode.ENVELOPE ? shared.name() : null,
         blocking,
-        repeats(properties.validator()),
-        tracing == null ? UnaryOperator.identity() : tracing::ofAttempts,
-        group);
+        cache,
+        new Upstream(
+            group,
+            properties.maxWait(),
+            forwarded(properties),
+            repeats(properties.validator()),
+            tracing == null ? UnaryOperator.identity() : tracing::ofAttempts));
   }
 
-  private static Stages.Repeats repeats(RouteProperties.Validator validator) {
-    if (!validator.idempotent()) {
-      return Stages.Repeats.NEVER;
+  private static ForwardedHeaders forwarded(RouteProperties properties) {
+    List<String> names = new ArrayList<>(properties.validator().forwardHeaders());
+    if (properties.response() == RouteProperties.ResponseMode.ENVELOPE) {
+      names.add(
+          "accept-encoding"); // The envelope's own, which asks for an answer that it can read.
     }
-    return validator.hedge() ? Stages.Repeats.RESEND_AND_HEDGE : Stages.Repeats.RESEND;
+    return new ForwardedHeaders(names);
+  }
+
+  /** Answers are kept through a reload only if the same validators would get the same requests. */
+  private static @Nullable AnswerCache cache(
+      RouteSettings settings, List<Validator> urls, Parts parts) {
+    RouteProperties.Cache wanted = settings.properties().cache();
+    RouteProperties.Validator validator = settings.properties().validator();
+    Duration ttl = wanted.ttl();
+    return ttl == null
+        ? null
+        : parts.takeOverOrMake(
+            AnswerCache.class,
+            List.of(
+                urls,
+                validator.headers(),
+                validator.forwardHeaders(),
+                wanted,
+                settings.properties().maxBody()),
+            () -> new AnswerCache(ttl, wanted.staleIfError(), wanted.maxSize().toBytes()));
+  }
+
+  private static Upstream.Repeats repeats(RouteProperties.Validator validator) {
+    if (!validator.idempotent()) {
+      return Upstream.Repeats.NEVER;
+    }
+    return validator.hedge() ? Upstream.Repeats.RESEND_AND_HEDGE : Upstream.Repeats.RESEND;
   }
 
   private static Limit limit(RouteSettings settings) {
@@ -177,12 +214,13 @@ record RouteFactory(
         : new FixedLimit(bulkhead.maxConcurrent());
   }
 
-  /** A blocking check also runs under the permit, and only the SLA bounds it. */
+  /** Without a cache, a blocking check also runs under the permit, and only the SLA bounds it. */
   private static Duration longestHold(RouteSettings settings) {
     RouteProperties properties = settings.properties();
     Duration whole = properties.sla().minus(Deadline.MARGIN);
     boolean timeoutBinds =
-        properties.blocking().jars().isEmpty() && properties.timeout().compareTo(whole) < 0;
+        (properties.blocking().jars().isEmpty() || properties.cache().ttl() != null)
+            && properties.timeout().compareTo(whole) < 0;
     return timeoutBinds ? properties.timeout() : whole;
   }
 

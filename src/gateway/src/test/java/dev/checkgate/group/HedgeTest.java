@@ -12,7 +12,7 @@ import dev.checkgate.core.Priority;
 import dev.checkgate.core.Standing;
 import dev.checkgate.core.guard.Permits;
 import dev.checkgate.core.limit.FixedLimit;
-import dev.checkgate.route.Stages;
+import dev.checkgate.route.Upstream;
 import dev.checkgate.support.Calls;
 import dev.checkgate.support.HeldChecker;
 import dev.checkgate.support.VirtualCalls;
@@ -38,7 +38,7 @@ class HedgeTest {
   private int attempts;
 
   /** Teaches it that answers take so long. After that, attempts go to the two checkers in turn. */
-  private void learn(int permits, int millis, Stages.Repeats repeats) {
+  private void learn(int permits, int millis, Upstream.Repeats repeats) {
     Transport validator =
         attempt ->
             learning
@@ -62,7 +62,7 @@ class HedgeTest {
   }
 
   private CompletableFuture<Outcome> hedged() {
-    learn(10, 60, Stages.Repeats.RESEND_AND_HEDGE);
+    learn(10, 60, Upstream.Repeats.RESEND_AND_HEDGE);
     var outcome = send();
     calls.advance(59);
     assertThat(second.calls).isEmpty();
@@ -125,7 +125,7 @@ class HedgeTest {
     "no permit, 1, 60, RESEND_AND_HEDGE",
     "no time, 10, 150, RESEND_AND_HEDGE"
   })
-  void thereIsNoHedge(String why, int permits, int millis, Stages.Repeats repeats) {
+  void thereIsNoHedge(String why, int permits, int millis, Upstream.Repeats repeats) {
     learn(permits, millis, repeats);
     var outcome = send();
     calls.advance(249);
@@ -136,7 +136,7 @@ class HedgeTest {
 
   @Test
   void hedgingStopsForASecondAfterACheckIsShed() {
-    learn(2, 60, Stages.Repeats.RESEND_AND_HEDGE);
+    learn(2, 60, Upstream.Repeats.RESEND_AND_HEDGE);
     List.of(send(), send(), send()).forEach(each -> each.cancel(true));
     for (int expected : new int[] {0, 1}) {
       var outcome = send();
@@ -149,7 +149,7 @@ class HedgeTest {
 
   @Test
   void hedgesDrawOnTheResendBudget() {
-    learn(10_000, 60, Stages.Repeats.RESEND_AND_HEDGE);
+    learn(10_000, 60, Upstream.Repeats.RESEND_AND_HEDGE);
     var outcomes = Stream.generate(this::send).limit(1000).toList();
     calls.advance(100);
     assertThat(group.hedging().sent()).isEqualTo(100);

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,7 +70,14 @@ abstract class ProxyContract {
   }
 
   void start(String... settings) throws IOException {
-    gateway = recipe.gateway(settings);
+    gateway = recipe.gateway(uncached(settings));
+  }
+
+  /** So that the validator shows all that the proxy sends, for every visit. */
+  static String[] uncached(String... settings) {
+    return Stream.concat(
+            Stream.of("validator.forward-headers=*", "cache.ttl="), Stream.of(settings))
+        .toArray(String[]::new);
   }
 
   void startWith(int fallback, String... settings) throws IOException {

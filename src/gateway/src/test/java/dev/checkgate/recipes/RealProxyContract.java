@@ -7,6 +7,7 @@ import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.Wire;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -49,6 +50,10 @@ abstract class RealProxyContract extends ProxyContract {
   @Override
   void start(String... settings) throws IOException {
     super.start(settings);
+    startProxy();
+  }
+
+  private void startProxy() throws IOException {
     port = Program.freePort();
     recipe.port(8080, port).port(3000, app.port()).port(9000, portForChecks());
     proxy = launch();
@@ -83,6 +88,24 @@ abstract class RealProxyContract extends ProxyContract {
     return Stream.of("X-User", "X_User")
         .flatMap(name -> request.headers.getAll(name).stream())
         .toList();
+  }
+
+  @Test
+  void aPageViewMakesOneCallForEachVisitor() throws Exception {
+    gateway = recipe.gateway("cache.ttl=1h");
+    startProxy();
+    validator.behave(
+        check -> check.answer(check.headers.get("cookie").equals("id=7") ? 200 : 403, ""));
+    List<Wire> visits = new ArrayList<>();
+    for (int i = 0; i < 30; i++) {
+      var headers = Map.of("Cookie", "id=" + (7 + i % 2), "Accept", "image/" + i);
+      visits.add(send(new Request("GET", "/" + i + ".png", headers, "")));
+    }
+    for (int i = 0; i < 30; i++) {
+      assertThat(statusOf(visits.get(i))).isEqualTo(i % 2 == 0 ? 200 : 403);
+    }
+    // A call that ends just as an identical check is admitted may be made again.
+    assertThat(validator.received()).isBetween(2, 4);
   }
 
   @Test

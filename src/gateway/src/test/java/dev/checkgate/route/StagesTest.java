@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.checkgate.blocking.BlockingCheck;
 import dev.checkgate.blocking.BlockingRunner;
+import dev.checkgate.cache.AnswerCache;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
@@ -14,7 +15,6 @@ import dev.checkgate.check.Response;
 import dev.checkgate.check.Transport;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Health;
-import dev.checkgate.core.guard.Guard;
 import dev.checkgate.core.guard.Precedence;
 import dev.checkgate.core.guard.RateLimit;
 import dev.checkgate.core.guard.TokenBucket;
@@ -51,20 +51,23 @@ class StagesTest {
   @AutoClose
   private final BlockingRunner runner = new BlockingRunner(request -> plugIn.check(request), 200);
 
+  private AnswerCache cache;
+
   private Checker stages(BlockingRunner blocking) {
     Response fallback = Fallback.response(200, "{}");
     return new Stages(
             fallback,
             loop -> 0,
-            new Guard(
-                new RateLimit(limiter, new Precedence(false, false)),
-                group.permits(),
-                Duration.ofMillis(50)),
+            new RateLimit(limiter, new Precedence(false, false)),
             "gate",
             blocking,
-            Stages.Repeats.NEVER,
-            UnaryOperator.identity(),
-            group)
+            cache,
+            new Upstream(
+                group,
+                Duration.ofMillis(50),
+                ForwardedHeaders.ALL,
+                Upstream.Repeats.NEVER,
+                UnaryOperator.identity()))
         .assemble();
   }
 
@@ -112,15 +115,16 @@ class StagesTest {
         new Stages(
                 null,
                 loop -> 0,
-                new Guard(
-                    new RateLimit(limiter, new Precedence(false, false)),
-                    fixed.permits(),
-                    Duration.ZERO),
+                new RateLimit(limiter, new Precedence(false, false)),
                 null,
                 runner,
-                Stages.Repeats.NEVER,
-                UnaryOperator.identity(),
-                fixed)
+                null,
+                new Upstream(
+                    fixed,
+                    Duration.ZERO,
+                    ForwardedHeaders.ALL,
+                    Upstream.Repeats.NEVER,
+                    UnaryOperator.identity()))
             .assemble();
     var finish = new Semaphore(0);
     plugIn =
@@ -181,17 +185,30 @@ class StagesTest {
         new Stages(
             Fallback.response(202, ""),
             loop -> 0,
-            new Guard(
-                new RateLimit(limiter, new Precedence(false, false)),
-                gone.permits(),
-                Duration.ZERO),
+            new RateLimit(limiter, new Precedence(false, false)),
             null,
             runner,
-            Stages.Repeats.NEVER,
-            UnaryOperator.identity(),
-            gone);
+            null,
+            new Upstream(
+                gone,
+                Duration.ZERO,
+                ForwardedHeaders.ALL,
+                Upstream.Repeats.NEVER,
+                UnaryOperator.identity()));
     assertThat(stages.assemble().check(calls.call("")).block())
         .isInstanceOf(Outcome.Degraded.class);
+  }
+
+  @Test
+  void aBlockingCheckIsAskedAboutAHitToo() {
+    cache = new AnswerCache(Duration.ofHours(1), Duration.ZERO, 1 << 20);
+    stages(null).check(calls.call("")).subscribe();
+    validator.end(0, Calls.status(401));
+    assertThat(stages(runner).check(calls.call("")).block().responseFor(null).status())
+        .isEqualTo(401);
+    plugIn = request -> Optional.of(BlockingCheck.Answer.json(403, "{}"));
+    assertThat(stages(runner).check(calls.call("")).block().responseFor(null).status())
+        .isEqualTo(403);
   }
 
   @Test

@@ -64,17 +64,26 @@ class ComparisonTest {
     }
   }
 
-  private static final Consumer<Scene> OVERLOAD = scene -> scene.offer(3);
+  private static void overload(Scene scene) {
+    scene.offer(3);
+  }
 
   private static final List<Case> CASES =
       List.of(
           new Case("Load doubles, within capacity", WIDE, 1500, scene -> scene.offer(0.9)),
-          new Case("Threefold overload", WIDE, 700, OVERLOAD),
-          new Case("The same, at 25 ms", SKEWED, 700, OVERLOAD),
-          new Case("The same, at 180 ms", TIGHT, 700, OVERLOAD),
-          new Case("The same, at 80 a second", WIDE, 80, OVERLOAD),
-          new Case("The same, calls share the workers", Kind.SHARING, WIDE, 700, 1, OVERLOAD),
-          new Case("The same, 429 when full", Kind.REJECTING, WIDE, 700, 1, OVERLOAD),
+          new Case("Threefold overload", WIDE, 700, ComparisonTest::overload),
+          new Case("The same, at 25 ms", SKEWED, 700, ComparisonTest::overload),
+          new Case("The same, at 180 ms", TIGHT, 700, ComparisonTest::overload),
+          new Case("The same, at 80 a second", WIDE, 80, ComparisonTest::overload),
+          new Case(
+              "The same, calls share the workers",
+              Kind.SHARING,
+              WIDE,
+              700,
+              1,
+              ComparisonTest::overload),
+          new Case(
+              "The same, 429 when full", Kind.REJECTING, WIDE, 700, 1, ComparisonTest::overload),
           new Case(
               "The same, callers allow 120 ms",
               SKEWED,
@@ -84,7 +93,8 @@ class ComparisonTest {
                 scene.gateway().impatientMillis = 120;
                 scene.offer(3);
               }),
-          new Case("The same, through 30 gateways", Kind.POOL, WIDE, 500, 30, OVERLOAD),
+          new Case(
+              "The same, through 30 gateways", Kind.POOL, WIDE, 500, 30, ComparisonTest::overload),
           new Case("Capacity falls to a third", TIGHT, 900, scene -> scene.server().workers /= 3),
           new Case(
               "Latency rises, with room to spare",

@@ -3,7 +3,7 @@ package dev.checkgate.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.group.Member;
-import dev.checkgate.route.Stages;
+import dev.checkgate.route.Upstream;
 import dev.checkgate.simulation.Server.Kind;
 import dev.checkgate.simulation.World.Gateway;
 import java.util.List;
@@ -27,7 +27,7 @@ class HedgingTest {
         Trials.shares(
             "%s at %d on %d validators, on time and calls".formatted(latency, rate, validators),
             world -> {
-              world.repeats = Stages.Repeats.RESEND_AND_HEDGE;
+              world.repeats = Upstream.Repeats.RESEND_AND_HEDGE;
               Server[] servers =
                   Stream.generate(() -> world.roomy(latency))
                       .limit(validators)
@@ -47,7 +47,7 @@ class HedgingTest {
   void anOverloadedValidatorGetsNoHedges() {
     Trials.each(
         world -> {
-          world.repeats = Stages.Repeats.RESEND_AND_HEDGE;
+          world.repeats = Upstream.Repeats.RESEND_AND_HEDGE;
           Server server = world.server(Kind.POOL, Latency.MEDIUM, 500);
           Gateway gateway = world.gateway(250, server);
           world.runUntil(3);
@@ -63,7 +63,7 @@ class HedgingTest {
   void hedgesDoNotHideAHungValidatorFromItsBreaker() {
     Trials.each(
         world -> {
-          world.repeats = Stages.Repeats.RESEND_AND_HEDGE;
+          world.repeats = Upstream.Repeats.RESEND_AND_HEDGE;
           Server hung = world.roomy(Latency.MEDIUM);
           Gateway gateway = world.gateway(100, hung, world.roomy(Latency.MEDIUM));
           world.runUntil(5);

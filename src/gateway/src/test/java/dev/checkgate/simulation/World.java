@@ -1,8 +1,10 @@
 package dev.checkgate.simulation;
 
+import dev.checkgate.cache.AnswerCache;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Request;
 import dev.checkgate.core.Deadline;
 import dev.checkgate.core.Health;
 import dev.checkgate.core.Priority;
@@ -12,7 +14,7 @@ import dev.checkgate.core.limit.AdaptiveLimit;
 import dev.checkgate.core.limit.Limit;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
-import dev.checkgate.route.Stages;
+import dev.checkgate.route.Upstream;
 import dev.checkgate.support.Calls;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -42,7 +45,8 @@ final class World {
   Duration sla = Calls.SLA;
   Duration timeout = Calls.TIMEOUT;
 
-  Stages.Repeats repeats = Stages.Repeats.NEVER;
+  AnswerCache cache;
+  Upstream.Repeats repeats = Upstream.Repeats.NEVER;
 
   World(int seed) {
     random = new Random(seed);
@@ -61,7 +65,7 @@ final class World {
     var group = new Group(new Group.Shared(new Permits("default", limit.get(), timeout)));
     group.setMembers(Stream.of(servers).map(each -> new Member("model", "", each)).toList());
     Gateway gateway =
-        new Gateway(perSecond, group, Calls.stages(group, sla.dividedBy(6), repeats), "");
+        new Gateway(perSecond, group, Calls.stages(group, sla.dividedBy(6), repeats, cache), "");
     gateways.add(gateway);
     return gateway;
   }
@@ -91,6 +95,7 @@ final class World {
     /** Whether they leave after that time, instead of naming it in a header. */
     boolean impatientLeave;
 
+    UnaryOperator<Request> question = UnaryOperator.identity();
     Supplier<Standing> standing = () -> Standing.ORDINARY;
 
     private final int[] sent = new int[TICKS];
@@ -155,7 +160,7 @@ final class World {
               impatient && !impatientLeave ? whole.atMost(impatientMillis * 1_000_000) : whole);
       Disposable check =
           stages
-              .check(Calls.from(standing.get(), call))
+              .check(Calls.from(standing.get(), call.with(question.apply(call.request()))))
               .subscribe(outcome -> count(call, outcome, tick));
       if (impatient && impatientLeave) {
         loop.after(impatientMillis / 1e3, check::dispose);

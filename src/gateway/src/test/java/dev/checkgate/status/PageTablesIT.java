@@ -48,6 +48,18 @@ class PageTablesIT {
   }
 
   @Test
+  void itShowsWhatTheCacheDoesAndSaysWhenAnswersAreStale() {
+    try (var gateway =
+        browser.open(urls, "cache.ttl=0", "cache.stale-if-error=1h", "validator.idle-timeout=0")) {
+      browser.awaitText("#cache", "Hits\\s+0%[\\s\\S]*Misses\\s+100%", () -> gateway.post("{}"));
+      validator.close();
+      browser.awaitText("#cache", "Stale answers\\s+[1-9]", () -> gateway.post("{}"));
+      browser.awaitText(
+          "#explanation", "The cache is giving stale answers.$", () -> gateway.post("{}"));
+    }
+  }
+
+  @Test
   void itShowsEachPriorityAndTheHeaviestCallersAsText() {
     validator.behave(check -> check.answer(check.headers.contains("P") ? 200 : 500, ""));
     try (var gateway =

@@ -90,7 +90,7 @@ class VerdictTest {
 
   @Test
   void theFallbackIsMentioned() {
-    gateway.end(100, 3, n -> new Outcome.Degraded(Calls.OK.response(), Cause.NO_ANSWER));
+    gateway.end(100, 3, n -> new Outcome.Degraded(Calls.OK.response(), Cause.NO_ANSWER, false));
     assertThat(gateway.verdict().explanation()).endsWith("timeout. The fallback is answering.");
   }
 

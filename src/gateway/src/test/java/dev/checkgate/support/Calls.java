@@ -3,6 +3,7 @@ package dev.checkgate.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.cache.AnswerCache;
 import dev.checkgate.check.Attempt;
 import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
@@ -15,7 +16,6 @@ import dev.checkgate.check.Transport;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Deadline;
 import dev.checkgate.core.Standing;
-import dev.checkgate.core.guard.Guard;
 import dev.checkgate.core.guard.Permits;
 import dev.checkgate.core.guard.Precedence;
 import dev.checkgate.core.guard.RateLimit;
@@ -24,7 +24,9 @@ import dev.checkgate.core.limit.Limit;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
 import dev.checkgate.protocol.PlainHttp;
+import dev.checkgate.route.ForwardedHeaders;
 import dev.checkgate.route.Stages;
+import dev.checkgate.route.Upstream;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.ReadOnlyHttpHeaders;
@@ -111,21 +113,26 @@ public final class Calls {
   /** The real list of stages, with no fallback, envelope or blocking check, and no rate limit. */
   public static Checker stages(Group group, boolean idempotent) {
     return stages(
-        group, Duration.ofMillis(50), idempotent ? Stages.Repeats.RESEND : Stages.Repeats.NEVER);
+        group,
+        Duration.ofMillis(50),
+        idempotent ? Upstream.Repeats.RESEND : Upstream.Repeats.NEVER);
   }
 
-  public static Checker stages(Group group, Duration maxWait, Stages.Repeats repeats) {
+  public static Checker stages(Group group, Duration maxWait, Upstream.Repeats repeats) {
+    return stages(group, maxWait, repeats, null);
+  }
+
+  public static Checker stages(
+      Group group, Duration maxWait, Upstream.Repeats repeats, AnswerCache cache) {
     var unlimited = new TokenBucket(Integer.MAX_VALUE, 0);
     return new Stages(
             null,
             loop -> 0,
-            new Guard(
-                new RateLimit(unlimited, new Precedence(false, false)), group.permits(), maxWait),
+            new RateLimit(unlimited, new Precedence(false, false)),
             null,
             null,
-            repeats,
-            UnaryOperator.identity(),
-            group)
+            cache,
+            new Upstream(group, maxWait, ForwardedHeaders.ALL, repeats, UnaryOperator.identity()))
         .assemble();
   }
 }

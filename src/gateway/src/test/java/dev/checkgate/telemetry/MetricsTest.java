@@ -127,7 +127,7 @@ class MetricsTest {
     for (Cause cause : List.of(Cause.MEMORY, Cause.NO_ANSWER, Cause.LATE_START, Cause.LIMIT)) {
       meters.ended(Calls.call(clock), Outcome.refusal(cause));
     }
-    meters.ended(Calls.call(clock), new Outcome.Degraded(Calls.OK.response(), Cause.LIMIT));
+    meters.ended(Calls.call(clock), new Outcome.Degraded(Calls.OK.response(), Cause.LIMIT, false));
     assertThat(registry.scrape().lines())
         .contains(
             "checkgate_body_refusals_total{route=\"a\"} 1.0",

@@ -165,6 +165,22 @@ class TracingTest {
   }
 
   @Test
+  void aHitHasASpanThatSaysSoAndNoAttempt() throws Exception {
+    validator.behave(StubValidator.Received::echo);
+    try (var gateway = gateway(1, "cache.ttl=1h")) {
+      gateway.post("{}");
+      gateway.post("{}");
+      assertThat(collect(3))
+          .map(
+              span ->
+                  span.getName()
+                      + " "
+                      + attributes(span.getAttributesList()).get("checkgate.cache"))
+          .containsExactly("attempt null", "check default miss", "check default hit");
+    }
+  }
+
+  @Test
   void aCallersDecisionNotToSampleIsFollowedAndPassedOn() throws Exception {
     try (var gateway = gateway(1)) {
       var answer = gateway.postAsync("{}", "traceparent", SAMPLED.replace("-01", "-00"));

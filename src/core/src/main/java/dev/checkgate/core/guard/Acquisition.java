@@ -25,7 +25,7 @@ final class Acquisition implements Subscription {
   final Standing standing;
   final long maxWaitNanos;
 
-  private final RateLimit rateLimit;
+  private final @Nullable RateLimit rateLimit;
   private final Permits permits;
   private final CoreSubscriber<? super Permit> subscriber;
   private final AtomicBoolean requested = new AtomicBoolean();
@@ -55,7 +55,7 @@ final class Acquisition implements Subscription {
     if (cancelled || requested.getAndSet(true)) {
       return;
     }
-    if (!rateLimit.admits(standing)) {
+    if (rateLimit != null && !rateLimit.admits(standing)) {
       refuse(Cause.RATE_LIMIT);
       return;
     }

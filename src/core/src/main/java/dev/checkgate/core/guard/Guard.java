@@ -4,6 +4,7 @@ import dev.checkgate.core.Deadline;
 import dev.checkgate.core.RefusedException;
 import dev.checkgate.core.Standing;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 
@@ -25,9 +26,10 @@ import reactor.core.publisher.Mono;
  *
  * <p>A guard has no state of its own, so new settings can be a new guard on the same parts.
  *
+ * @param rateLimit null if checks have passed it before they come here
  * @param maxWait the longest that a check waits for a permit
  */
-public record Guard(RateLimit rateLimit, Permits permits, Duration maxWait) {
+public record Guard(@Nullable RateLimit rateLimit, Permits permits, Duration maxWait) {
 
   /**
    * Emits a permit, at once or later on the deadline's scheduler, or fails with a {@link

@@ -28,7 +28,8 @@ public final class RateLimit {
     return precedence;
   }
 
-  boolean admits(Standing standing) {
+  /** Takes a token if the check may have one. */
+  public boolean admits(Standing standing) {
     if (!precedence.ranks()) {
       return tookToken();
     }

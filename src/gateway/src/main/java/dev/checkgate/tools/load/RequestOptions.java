@@ -3,6 +3,7 @@ package dev.checkgate.tools.load;
 import static dev.checkgate.tools.load.Tool.require;
 
 import dev.checkgate.protocol.Grpc;
+import dev.checkgate.tools.load.wire.Body;
 import dev.checkgate.tools.load.wire.Part;
 import dev.checkgate.tools.load.wire.Request;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
@@ -46,9 +47,25 @@ final class RequestOptions {
       description = "A request header, or gRPC metadata. Repeatable.")
   private List<String> headers = new ArrayList<>();
 
+  @Option(
+      names = "--distinct",
+      paramLabel = "N",
+      description = "Send N different default bodies in turn, to try a cache. Default: all differ.")
+  private @Nullable Integer distinct;
+
   /** Checks the options, and throws {@link IllegalArgumentException} with words for the user. */
   Request to(URI url, List<Part> mix) throws IOException {
-    return (grpc ? grpcCall(url) : httpRequest(mix)).with(mix);
+    Request request = (grpc ? grpcCall(url) : httpRequest(mix)).with(mix);
+    if (distinct == null) {
+      return request;
+    }
+    require(distinct >= 1, "--distinct must be at least 1");
+    Body standard = request.body();
+    if (body != null || standard == null) {
+      throw new IllegalArgumentException(
+          "--distinct varies the default body. To vary other checks, give them headers with --mix");
+    }
+    return request.with(standard.repeatingAfter(distinct));
   }
 
   private Request httpRequest(List<Part> mix) throws IOException {

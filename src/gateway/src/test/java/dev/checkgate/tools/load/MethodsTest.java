@@ -120,6 +120,15 @@ class MethodsTest {
   }
 
   /** Five checks on one connection. */
+  @Test
+  void distinctChecksTakeTurns() {
+    load(endpoint.url("h2c"), "--distinct=2");
+    assertThat(endpoint.seen).hasSize(5);
+    assertThat(endpoint.seen.stream().map(check -> check.body()).distinct()).hasSize(2);
+    assertThat(load(endpoint.url("h2c"), "--distinct=2", "-X", "GET").err())
+        .contains("--distinct varies the default body");
+  }
+
   private static Invocation load(String url, String... options) {
     return Invocation.of(
         new LoadCommand(),

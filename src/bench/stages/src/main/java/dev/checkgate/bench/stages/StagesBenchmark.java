@@ -10,7 +10,6 @@ import dev.checkgate.check.Response;
 import dev.checkgate.core.Deadline;
 import dev.checkgate.core.Health;
 import dev.checkgate.core.Standing;
-import dev.checkgate.core.guard.Guard;
 import dev.checkgate.core.guard.Permits;
 import dev.checkgate.core.guard.Precedence;
 import dev.checkgate.core.guard.RateLimit;
@@ -19,7 +18,9 @@ import dev.checkgate.core.limit.AdaptiveLimit;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Member;
 import dev.checkgate.protocol.PlainHttp;
+import dev.checkgate.route.ForwardedHeaders;
 import dev.checkgate.route.Stages;
+import dev.checkgate.route.Upstream;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.ReadOnlyHttpHeaders;
@@ -114,17 +115,18 @@ public class StagesBenchmark {
     return new Stages(
             null,
             loop -> 0,
-            new Guard(
-                new RateLimit(
-                    TokenBucket.refilling(100_000_000, 10_000_000, System::nanoTime),
-                    new Precedence(false, false)),
-                group.permits(),
-                Duration.ofMillis(50)),
+            new RateLimit(
+                TokenBucket.refilling(100_000_000, 10_000_000, System::nanoTime),
+                new Precedence(false, false)),
             null,
             null,
-            Stages.Repeats.NEVER,
-            UnaryOperator.identity(),
-            group)
+            null,
+            new Upstream(
+                group,
+                Duration.ofMillis(50),
+                ForwardedHeaders.ALL,
+                Upstream.Repeats.NEVER,
+                UnaryOperator.identity()))
         .assemble();
   }
 }

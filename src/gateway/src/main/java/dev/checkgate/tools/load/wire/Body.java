@@ -17,16 +17,18 @@ public final class Body {
 
   private final byte[] bytes;
   private final int serialEnd;
+  private final long distinct;
   private long serial;
 
-  private Body(byte[] bytes, int serialEnd) {
+  private Body(byte[] bytes, int serialEnd, long distinct) {
+    this.distinct = distinct;
     this.bytes = bytes;
     this.serialEnd = serialEnd;
   }
 
   /** The same bytes for every check. */
   static Body of(byte[] bytes) {
-    return new Body(bytes, 0);
+    return new Body(bytes, 0, 1);
   }
 
   /** The same length-prefixed gRPC message for every check. */
@@ -50,7 +52,12 @@ public final class Body {
               + id * 1.5
               + ",\"note\":\"A synthetic item from the load command of Checkgate.\"}");
     }
-    return new Body(json.toString().getBytes(US_ASCII), head.length());
+    return new Body(json.toString().getBytes(US_ASCII), head.length(), Long.MAX_VALUE);
+  }
+
+  /** The standard body, with only so many ids, which take turns. */
+  public Body repeatingAfter(int count) {
+    return new Body(bytes, serialEnd, count);
   }
 
   int length() {
@@ -60,7 +67,7 @@ public final class Body {
   ByteBuf next(ByteBufAllocator allocator) {
     ByteBuf buffer = allocator.ioBuffer(bytes.length).writeBytes(bytes);
     if (serialEnd > 0) {
-      String digits = Long.toString(++serial);
+      String digits = Long.toString(serial++ % distinct + 1);
       buffer.setCharSequence(serialEnd - digits.length(), digits, US_ASCII);
     }
     return buffer;

@@ -36,6 +36,10 @@ public record Request(
     return new Request(method, headers, body, grpc, mix);
   }
 
+  public Request with(Body other) {
+    return new Request(method, headers, other, grpc, mix);
+  }
+
   /** One that runs the same code, but without the user's headers or body, which may be huge. */
   public Request rehearsal() {
     HttpHeaders none = EmptyHttpHeaders.INSTANCE;
