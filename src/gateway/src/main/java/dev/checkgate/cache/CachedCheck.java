@@ -109,9 +109,9 @@ final class CachedCheck {
     if (outcome instanceof Outcome.Answered answer) {
       take(answer, CacheUse.SHARED, -1);
     } else if (outcome instanceof Outcome.Refused refusal) {
-      // The first call may have begun long before this check came. A second was as much its own.
-      boolean again = earlier == null || refusal.equals(NOT_SHARED);
       alone |= refusal.equals(NOT_SHARED);
+      // A call that failed early in this check's time may have begun long before it came.
+      boolean again = alone || (earlier == null && deadline.remaining() > deadline.elapsed());
       earlier = (Outcome.Refused) strictest(refusal);
       if (again) {
         seek();

@@ -114,8 +114,9 @@ final class Reply {
 
   void hangUp() {
     if (http2) {
-      // Merely closing the stream would leave an unread answer queued in its connection.
-      reset(Http2Error.CANCEL);
+      // Merely closing the stream would leave an unread answer queued in its connection. After
+      // CANCEL, Node.js takes the part that came for the whole.
+      reset(Http2Error.INTERNAL_ERROR);
     }
     channel.close();
   }
