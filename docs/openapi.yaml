@@ -62,6 +62,9 @@ paths:
             Cache-Status:
               description: What the route's cache did, as in RFC 9211.
               schema: {type: string}
+            Checkgate-Cause:
+              description: The cause of the problem that this answer replaced.
+              schema: {type: string}
             Checkgate-Degraded:
               description: The reason of the problem that this answer replaced.
               schema:
@@ -143,7 +146,7 @@ paths:
         "414":
           description: The HTTP/1.1 request line is over 8 KB.
         "429":
-          description: Over the rate limit. The check was not sent.
+          description: Over the rate limit, or the validator has asked for a pause. The check was not sent.
           headers:
             X-Request-Id: {$ref: "#/components/headers/RequestId"}
             Server-Timing: {$ref: "#/components/headers/ServerTiming"}

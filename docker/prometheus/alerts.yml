@@ -80,6 +80,20 @@ groups:
         annotations:
           summary: "{{ $value | humanize }} checks a second on route {{ $labels.route }} get the fallback or a stale answer"
 
+      # A denial is a healthy answer, so no rule above sees a wrong or expired key. The first term, 15
+      # denials in the window, ignores one visitor who is not signed in.
+      - alert: CheckgateOnlyDenials
+        expr: |
+          sum by (job, route, validator) (rate(checkgate_answers_total{status=~"401|403"}[5m])) > 0.05
+          and
+          sum by (job, route, validator) (rate(checkgate_answers_total{status!~"401|403"}[5m])) == 0
+          and
+          sum by (job, route, validator) (max_over_time(checkgate_answers_total{status=~"200|2xx"}[1d])) > 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.validator }} on route {{ $labels.route }} used to approve, and now gives only 401 or 403"
+
       - alert: CheckgateQuotaLocal
         expr: avg_over_time(checkgate_quota_shared[2m]) < 0.75
         for: 3m

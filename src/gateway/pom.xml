@@ -65,7 +65,7 @@
         </exclusion>
         <exclusion>
           <groupId>io.netty</groupId>
-          <artifactId>netty-handler-proxy</artifactId>
+          <artifactId>netty-codec-socks</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
@@ -73,7 +73,12 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-classes-epoll</artifactId>
     </dependency>
-    <!-- Reactor Netty brings the x86-64 library only. -->
+    <!-- Reactor Netty brings the x86-64 libraries only. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-resolver-dns-native-macos</artifactId>
+      <classifier>osx-aarch_64</classifier>
+    </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-native-epoll</artifactId>
@@ -110,6 +115,10 @@
     <dependency>
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-sdk-trace</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-extension-trace-propagators</artifactId>
     </dependency>
     <dependency>
       <groupId>io.opentelemetry</groupId>

@@ -298,3 +298,26 @@ tests:
         exp_alerts:
           - exp_labels: {job: checkgate, instance: left, severity: ticket}
             exp_annotations: {summary: left refused its new settings and runs on the old ones}
+
+  - name: only a validator that used to approve, and now only denies
+    interval: 1m1ms
+    input_series:
+      - series: checkgate_answers_total{job="pods", route="a", validator="expired", status="200"}
+        values: 0+600x9 6000x20
+      - series: checkgate_answers_total{job="pods", route="a", validator="expired", status="401"}
+        values: 0x9 0+600x20
+      - series: checkgate_answers_total{job="pods", route="b", validator="strict", status="200"}
+        values: 0+6x30
+      - series: checkgate_answers_total{job="pods", route="b", validator="strict", status="403"}
+        values: 0+600x30
+      - series: checkgate_answers_total{job="pods", route="c", validator="never", status="200"}
+        values: 0x30
+      - series: checkgate_answers_total{job="pods", route="c", validator="never", status="403"}
+        values: 0+600x30
+    alert_rule_test:
+      - {alertname: CheckgateOnlyDenials, eval_time: 14m, exp_alerts: []}
+      - alertname: CheckgateOnlyDenials
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: pods, route: a, validator: expired, severity: page}
+            exp_annotations: {summary: "expired on route a used to approve, and now gives only 401 or 403"}

@@ -69,6 +69,7 @@ function show() {
   showVerdict(route.verdict, routes.length > 1 ? `Route ${route.name}: ` : '');
   setText($('#basis'), basis(route));
   setText($('#name'), gateway.name);
+  $('#reload').hidden = !gateway.reloadRefused;
   const unrouted = routes.length > 1 && gateway.unroutedPerSecond;
   showParty('caller', [
     `${number(route.checks.perSecond)} a second`,

@@ -1,4 +1,4 @@
-// The tables of routes, validators, priorities, callers, the cache and incidents.
+// The tables of routes, validators, priorities, callers, answers, the cache and incidents.
 
 import { $, clock, duration, number, percent, setText } from './text.js';
 
@@ -8,6 +8,7 @@ export const STATES = {
   up: ['Up', 'good'],
   unknown: ['Unknown', 'quiet'],
   overloaded: ['Overloaded', 'warning'],
+  paused: ['Paused', 'warning'],
   slow: ['Timing out', 'bad'],
   failing: ['Failing', 'bad'],
   down: ['Down', 'bad'],
@@ -25,7 +26,7 @@ const VERDICTS = {
 
 const CACHE_USES = { hit: 'Hits', shared: 'Shared calls', miss: 'Misses', stale: 'Stale answers' };
 
-export function drawTables({ gateway, routes, route }, picked) {
+export function drawTables({ gateway, routes, route, incidents }, picked) {
   fill('#routes', routes.length > 1 ? routes : [], (each, row) => showRoute(each, row, route.name, picked));
   fill('#members', route.validators, (each, row) => showValidator(each, row, gateway));
   fill('#classes', Object.entries(route.priorities), ([name, { count, onTime, perSecond }], row) =>
@@ -34,10 +35,12 @@ export function drawTables({ gateway, routes, route }, picked) {
   fill('#callers', route.callers, ({ caller, onTime, perSecond, validatorTime }, row) =>
     fillRow(row, shareTone(onTime), [caller || '(unnamed)', percent(onTime), number(perSecond), percent(validatorTime)]),
   );
+  const answers = Object.entries(route.answers).sort(([one], [other]) => one.localeCompare(other));
+  fill('#answers', answers, ([status, { share, perSecond }], row) => fillRow(row, '', [status, percent(share), number(perSecond)]));
   fill('#cache', Object.entries(route.cache), ([use, { share, perSecond }], row) =>
     fillRow(row, use === 'stale' && share ? 'warning' : '', [CACHE_USES[use], percent(share), number(perSecond)]),
   );
-  fill('#incidents', route.incidents, (each, row) => showIncident(each, row, gateway));
+  fill('#incidents', incidents, (each, row) => showIncident(each, row, gateway, routes.length > 1));
 }
 
 function showRoute({ name, serves, verdict, checks }, row, shown, picked) {
@@ -52,17 +55,18 @@ function showRoute({ name, serves, verdict, checks }, row, shown, picked) {
   fillRow(row, tone, [words, percent(checks.onTime, checks.count), number(checks.perSecond)], 1);
 }
 
-function showValidator({ name, state, calls, failed, inFlight, latencyMs, lastCallAt }, row, { uptime }) {
+function showValidator({ name, state, breakerOpen, calls, failed, inFlight, latencyMs, lastCallAt }, row, { uptime }) {
   const [word, tone] = STATES[state];
   fillRow(row, tone, [name, word, percent(failed, calls), number(inFlight), latencyMs == null ? '–' : `${number(latencyMs)} ms`]);
   const silence = lastCallAt == null ? 'no result yet' : `last result ${duration(uptime - lastCallAt)} ago`;
-  row.cells[1].dataset.note = [state === 'down' && 'breaker open', (!calls || uptime - lastCallAt >= RECENT_SECONDS) && silence].filter(Boolean).join(', ');
+  row.cells[1].dataset.note = [breakerOpen && 'breaker open', (!calls || uptime - lastCallAt >= RECENT_SECONDS) && silence].filter(Boolean).join(', ');
   row.cells[2].dataset.note = calls ? `of ${number(calls)}` : '';
 }
 
-function showIncident({ from, until, verdict, lost }, row, { startedAt, uptime }) {
+function showIncident({ route, from, until, verdict, lost }, row, { startedAt, uptime }, named) {
   const open = until === uptime;
-  const texts = [verdict.headline, open ? 'Now' : 'Over', clock(startedAt + from), duration(until - from + 1), number(lost)];
+  const headline = named ? `Route ${route}: ${verdict.headline}` : verdict.headline;
+  const texts = [headline, open ? 'Now' : 'Over', clock(startedAt + from), duration(until - from + 1), number(lost)];
   fillRow(row, open ? 'bad' : 'quiet', texts);
   row.cells[0].dataset.note = verdict.explanation;
 }

@@ -71,6 +71,8 @@ public enum Cause {
   // The validator did not get the check.
   LIMIT(OVERLOADED, VALIDATOR, UNKNOWN, WITH_FULL_SLA, "The validator cannot take more."),
   BREAKER_OPEN(VALIDATOR_DOWN, VALIDATOR, UNKNOWN, ALWAYS, "No validator is answering."),
+  /** A flood can use up a vendor's quota, so this is as strict as the rate limit. */
+  PAUSED(RATE_LIMITED, VALIDATOR, UNKNOWN, NEVER, "The validator has asked for a pause."),
   NO_CONNECTION(VALIDATOR_UNREACHABLE, VALIDATOR, FAILED, ALWAYS, "No connection could be made."),
   /** Servers recycle connections as routine, so this is no mark against one. */
   CONNECTION_CLOSED(

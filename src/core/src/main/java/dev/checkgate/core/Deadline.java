@@ -37,6 +37,10 @@ public record Deadline(
         : this;
   }
 
+  public Deadline withTimeout(Duration timeout) {
+    return new Deadline(scheduler, startedAt, slaNanos, allowedNanos, timeout.toNanos());
+  }
+
   /** The same times from now on, as if no caller had shortened them. */
   public Deadline restarted() {
     return new Deadline(scheduler, now(), slaNanos, slaNanos, timeoutNanos);

@@ -19,7 +19,7 @@ public final class Defaults {
   }
 
   /** 100 ms' worth, but at least 20 or a second's worth, whichever is less. */
-  public static int burst(int perSecond) {
-    return Math.max((perSecond - 1) / 10 + 1, Math.min(20, perSecond));
+  public static int burst(double perSecond) {
+    return (int) Math.max(Math.ceil(perSecond / 10), Math.min(20, perSecond));
   }
 }

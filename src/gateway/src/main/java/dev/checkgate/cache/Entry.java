@@ -9,11 +9,9 @@ import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
 import dev.checkgate.io.HeaderSizes;
 import dev.checkgate.protocol.Grpc;
-import dev.checkgate.protocol.GrpcStatus;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +34,6 @@ record Entry(
   /** For so long, checks do not wait for a call whose answer they could not have. */
   private static final long UNSHARED_NANOS = MINUTES.toNanos(1);
 
-  private static final Set<GrpcStatus> GRPC_VERDICTS =
-      Set.of(GrpcStatus.OK, GrpcStatus.UNAUTHENTICATED, GrpcStatus.PERMISSION_DENIED);
-
   static Entry of(Outcome.Answered answer, long calledAt, long ttl, long staleIfError) {
     Response response = answer.response();
     if (!valuesOf(SET_COOKIE, response).isEmpty()) {
@@ -59,7 +54,7 @@ record Entry(
         }
       }
     }
-    boolean kept = isVerdict(response) && fresh + stale > 0;
+    boolean kept = isVerdict(Grpc.INSTANCE.statusOf(response)) && fresh + stale > 0;
     return new Entry(calledAt, kept ? answer : null, true, fresh, fresh + stale);
   }
 
@@ -81,11 +76,8 @@ record Entry(
     return digits.matches("\\d+") ? SECONDS.toNanos((long) Double.parseDouble(digits)) : 0;
   }
 
-  private static boolean isVerdict(Response response) {
-    int status = response.status();
-    return Grpc.isNamedIn(response.headers())
-        ? GRPC_VERDICTS.contains(GrpcStatus.in(response.headers(), response.trailers()))
-        : status / 100 == 2 || status == 401 || status == 403;
+  private static boolean isVerdict(int status) {
+    return status / 100 == 2 || status == 401 || status == 403;
   }
 
   long age(long now) {

@@ -57,14 +57,20 @@ public sealed interface Outcome {
    *
    * @param detail a sentence for the caller; it names no address and repeats nothing they sent
    * @param fallback the cause's rule, or a stricter one
+   * @param retrySeconds when a retry may succeed, if the reason invites one
    */
-  record Refused(Cause cause, String detail, Cause.FallbackRule fallback) implements Outcome {
+  record Refused(Cause cause, String detail, Cause.FallbackRule fallback, long retrySeconds)
+      implements Outcome {
     public Refused(Cause cause, String detail) {
-      this(cause, detail, cause.fallback());
+      this(cause, detail, cause.fallback(), 1);
     }
 
     public Refused withoutFallback() {
-      return new Refused(cause, detail, Cause.FallbackRule.NEVER);
+      return new Refused(cause, detail, Cause.FallbackRule.NEVER, retrySeconds);
+    }
+
+    public Refused retryIn(long seconds) {
+      return new Refused(cause, detail, fallback, seconds);
     }
 
     /** Whether the fallback or a stale answer may be given in its place. */

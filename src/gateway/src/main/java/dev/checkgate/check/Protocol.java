@@ -8,6 +8,9 @@ public interface Protocol {
   /** What this answer says about whoever gave it. */
   Health classify(Response answer);
 
+  /** The HTTP status that says the same as this answer. */
+  int statusOf(Response answer);
+
   /** The gateway's own refusal, in a form that the caller can read. */
   Response render(Outcome.Refused refusal, Call call);
 

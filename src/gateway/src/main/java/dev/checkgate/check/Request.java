@@ -28,6 +28,10 @@ public record Request(
     FixedHeaders fixedHeaders,
     byte[] body) {
 
+  public Request with(FixedHeaders others) {
+    return new Request(id, method, path, subpath, query, headers, others, body);
+  }
+
   /** A copy in which this header replaces any of the same name. */
   public Request withHeader(CharSequence name, CharSequence value) {
     return keeping(other -> !AsciiString.contentEqualsIgnoreCase(other, name), name, value);

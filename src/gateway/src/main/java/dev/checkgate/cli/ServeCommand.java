@@ -2,10 +2,13 @@ package dev.checkgate.cli;
 
 import dev.checkgate.lifecycle.CheckgateApplication;
 import dev.checkgate.lifecycle.Reloader;
+import dev.checkgate.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
+import org.springframework.util.StringUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Unmatched;
 
@@ -39,9 +42,31 @@ public final class ServeCommand implements Callable<Integer> {
         flags,
         context -> {},
         context -> {
+          warnOfUnusedProxy(context.getBean(Settings.class));
           hangUps.onEach(context.getBean(Reloader.class)::reload);
           return Launcher.serve(context, ServeCommand::announce);
         });
+  }
+
+  /**
+   * Most programs follow this variable, but it is seldom meant for validators inside the network.
+   */
+  private static void warnOfUnusedProxy(Settings settings) {
+    boolean set =
+        Stream.of("HTTPS_PROXY", "https_proxy").map(System::getenv).anyMatch(StringUtils::hasText);
+    settings.routes().stream()
+        .flatMap(route -> route.upstreams().stream())
+        .filter(
+            upstream ->
+                set && !upstream.urls().isEmpty() && upstream.properties().proxy().isEmpty())
+        .map(upstream -> upstream.key("proxy"))
+        .findFirst()
+        .ifPresent(
+            key ->
+                LoggerFactory.getLogger(ServeCommand.class)
+                    .warn(
+                        "HTTPS_PROXY is set, but not used. To call validators through a proxy, set {}",
+                        key));
   }
 
   private static void announce(Launcher.Addresses at) {

@@ -33,7 +33,7 @@ public final class Discovery implements AutoCloseable {
   /** The address of the one member that stands for a host without any, and cannot be reached. */
   private static final String NONE = "";
 
-  private final String name;
+  private final Member.Shared url;
   private final Function<Supplier<List<InetAddress>>, Transport> connect;
   private final Disposable.Swap following = Disposables.swap();
 
@@ -45,7 +45,7 @@ public final class Discovery implements AutoCloseable {
    * @param connect makes a member's transport, given the addresses to try for each new connection
    */
   public Discovery(String name, Function<Supplier<List<InetAddress>>, Transport> connect) {
-    this.name = name;
+    this.url = new Member.Shared(name);
     this.connect = connect;
     update(List.of());
   }
@@ -98,7 +98,7 @@ public final class Discovery implements AutoCloseable {
   private void keepOrAdd(
       String address, Supplier<List<InetAddress>> toTry, Map<String, Member> to) {
     Member known = members.get(address);
-    to.put(address, known != null ? known : new Member(name, address, connect.apply(toTry)));
+    to.put(address, known != null ? known : new Member(url, address, connect.apply(toTry)));
   }
 
   private List<InetAddress> toTry(InetAddress own) {

@@ -1,9 +1,17 @@
 package dev.checkgate.group;
 
+import dev.checkgate.check.Outcome;
+import dev.checkgate.check.Protocol;
+import dev.checkgate.check.Response;
+import dev.checkgate.core.Cause;
 import dev.checkgate.core.Deadline;
 import dev.checkgate.core.guard.Breaker;
 import dev.checkgate.core.guard.Permits;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +34,7 @@ public final class Group {
   private final Balancer balancer = new Balancer();
   private volatile List<Member> members = List.of();
 
+  private volatile long maxPause;
   private List<Discovery> sources = List.of();
 
   public Group(Shared shared) {
@@ -61,6 +70,47 @@ public final class Group {
     setMembers(sources.stream().flatMap(url -> url.members().stream()).toList());
   }
 
+  /** Sets the longest pause that a validator may ask for. With zero, it may not. */
+  public void setMaxPause(Duration most) {
+    maxPause = most.toNanos();
+  }
+
+  /** The nanoseconds until this member may be called again. */
+  public long pauseLeft(Member member, long now) {
+    return maxPause == 0 ? 0 : member.pauseLeft(now, maxPause);
+  }
+
+  /** The answers of each URL, by its name. */
+  public Map<String, AnswerCounts> answers() {
+    Map<String, AnswerCounts> byUrl = new HashMap<>();
+    members.forEach(member -> byUrl.put(member.name(), member.answers()));
+    return byUrl;
+  }
+
+  void noteAnswer(Member member, Response answer, Protocol protocol, long now) {
+    member.answers().add(protocol.statusOf(answer));
+    if (maxPause > 0) {
+      member.heed(answer, now, maxPause);
+    }
+  }
+
+  /** Why no member takes a check. */
+  Outcome.Refused unavailable(long now) {
+    OptionalLong nanos =
+        members.stream().mapToLong(member -> pauseLeft(member, now)).filter(left -> left > 0).min();
+    return nanos.isEmpty()
+        ? Outcome.refusal(Cause.BREAKER_OPEN)
+        : Outcome.refusal(Cause.PAUSED).retryIn((long) Math.ceil(nanos.getAsLong() / 1e9));
+  }
+
+  private List<Member> unpaused(Deadline deadline) {
+    if (maxPause == 0) {
+      return members;
+    }
+    long now = deadline.now();
+    return members.stream().filter(member -> pauseLeft(member, now) == 0).toList();
+  }
+
   public long resends() {
     return shared.resends.sum();
   }
@@ -74,11 +124,11 @@ public final class Group {
   }
 
   @Nullable Member pick(Deadline deadline) {
-    return balancer.pick(members, deadline);
+    return balancer.pick(unpaused(deadline), deadline);
   }
 
   @Nullable Member pickOtherThan(Member member, Deadline deadline) {
-    return Balancer.leastLoaded(members, member, deadline);
+    return Balancer.leastLoaded(unpaused(deadline), member, deadline);
   }
 
   Breaker.Alternative alternativeTo(Member failing) {

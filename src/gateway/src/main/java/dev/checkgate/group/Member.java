@@ -1,5 +1,6 @@
 package dev.checkgate.group;
 
+import dev.checkgate.check.Response;
 import dev.checkgate.check.Transport;
 import dev.checkgate.core.Health;
 import dev.checkgate.core.Latency;
@@ -18,7 +19,15 @@ public final class Member {
   private static final double SUCCESS_WEIGHT = 0.1;
   private static final double FAILURE_WEIGHT = 0.3;
 
-  private final String name;
+  /** What the members of one URL have in common. */
+  record Shared(String name, AnswerCounts answers, Pause pause) {
+    Shared(String name) {
+      this(name, new AnswerCounts(), new Pause());
+    }
+  }
+
+  private final Shared url;
+  private final Pause ownPause = new Pause();
   private final String address;
   private final Transport transport;
   final Breaker breaker;
@@ -37,17 +46,26 @@ public final class Member {
    * @param address the IP address, or empty while the host name has none
    */
   public Member(String name, String address, Transport transport) {
-    this.name = name;
+    this(new Shared(name), address, transport);
+  }
+
+  Member(Shared url, String address, Transport transport) {
+    this.url = url;
     this.address = address;
     this.transport = transport;
-    this.breaker = new Breaker(describe(name, address));
+    this.breaker = new Breaker(describe(url.name(), address));
     for (Health health : EnumSet.complementOf(EnumSet.of(Health.UNKNOWN))) {
       ended.put(health, new LongAdder());
     }
   }
 
   public String name() {
-    return name;
+    return url.name();
+  }
+
+  /** Those of every address of its URL. */
+  public AnswerCounts answers() {
+    return url.answers();
   }
 
   public String address() {
@@ -119,12 +137,23 @@ public final class Member {
     }
   }
 
+  /** A 429 is about the gateway's quota at every address, and a 503 about one server. */
+  void heed(Response answer, long now, long maxPause) {
+    if (answer.status() == 429 || answer.status() == 503) {
+      (answer.status() == 429 ? url.pause() : ownPause).heed(answer, now, maxPause);
+    }
+  }
+
+  long pauseLeft(long now, long maxPause) {
+    return Math.max(url.pause().left(now, maxPause), ownPause.left(now, maxPause));
+  }
+
   private static String describe(String name, String address) {
     return name.contains(address) ? name : name + " at " + address;
   }
 
   @Override
   public String toString() {
-    return describe(name, address);
+    return describe(name(), address);
   }
 }

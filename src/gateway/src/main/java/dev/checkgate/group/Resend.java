@@ -13,7 +13,6 @@ import reactor.core.publisher.Mono;
 /** Makes the attempts of a check: the first, and another whenever that is safe and may help. */
 public final class Resend implements Checker {
   private static final int MAX_ATTEMPTS = 4;
-  private static final Mono<Outcome> ALL_DOWN = Mono.just(Outcome.refusal(Cause.BREAKER_OPEN));
 
   /** The causes that prove that no validator processed the check. */
   private static final Set<Cause> UNSENT =
@@ -44,7 +43,7 @@ public final class Resend implements Checker {
   public Mono<Outcome> check(Call call) {
     Member first = group.pick(call.deadline());
     if (first == null) {
-      return ALL_DOWN;
+      return Mono.just(group.unavailable(call.deadline().now()));
     }
     budget.earn();
     return attempt(call, first, 1);

@@ -53,6 +53,10 @@ public final class Sending extends BaseSubscriber<Outcome> {
             caller.success(Outcome.refusal(deadline.blame(0)));
             return;
           }
+          if (group.pauseLeft(member, now) > 0) {
+            caller.success(group.unavailable(now));
+            return;
+          }
           Pass pass = member.breaker.tryPass(deadline, now);
           if (pass == Pass.REFUSED) {
             caller.success(Outcome.refusal(Cause.BREAKER_OPEN));
@@ -129,6 +133,9 @@ public final class Sending extends BaseSubscriber<Outcome> {
   @Override
   protected void hookOnNext(Outcome outcome) {
     dispose();
+    if (outcome instanceof Outcome.Answered answer) {
+      group.noteAnswer(member, answer.response(), attempt.call().protocol(), deadline.now());
+    }
     end(judged(outcome));
   }
 

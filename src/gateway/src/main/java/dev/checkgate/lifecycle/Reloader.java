@@ -50,7 +50,6 @@ public final class Reloader implements AutoCloseable {
   private final UpdateWatch files;
   private final Set<ValidatorUrl.Scheme> warm;
   private EffectiveSettings inForce;
-  private volatile boolean lastRefused;
 
   Reloader(
       ConfigurableEnvironment atStart, TlsContexts tls, Routes routes, MeterRegistry registry) {
@@ -61,7 +60,7 @@ public final class Reloader implements AutoCloseable {
     this.inForce = new EffectiveSettings(routes.settings(), atStart);
     this.applied = reloads("applied", registry);
     this.refused = reloads("refused", registry);
-    Gauge.builder("checkgate.reload.refused", () -> lastRefused ? 1 : 0)
+    Gauge.builder("checkgate.reload.refused", () -> routes.isReloadRefused() ? 1 : 0)
         .description("1 if the last reload was refused, so that the files are not what is in force")
         .register(registry);
     this.files =
@@ -96,7 +95,7 @@ public final class Reloader implements AutoCloseable {
     try {
       List<String> changed = apply(reread());
       log.info("Reloaded the settings. Changed: {}", changed.isEmpty() ? "nothing" : some(changed));
-      lastRefused = false;
+      routes.setReloadRefused(false);
     } catch (RuntimeException failure) {
       FailureAnalysis mistake = new SettingsFailureAnalyzer().analyze(failure);
       log.error(
@@ -104,10 +103,10 @@ public final class Reloader implements AutoCloseable {
           mistake == null
               ? failure.toString()
               : String.valueOf(mistake.getDescription()).replace('\n', ' '));
-      lastRefused = true;
+      routes.setReloadRefused(true);
     }
-    (lastRefused ? refused : applied).increment();
-    return !lastRefused;
+    (routes.isReloadRefused() ? refused : applied).increment();
+    return !routes.isReloadRefused();
   }
 
   private ConfigurableEnvironment reread() {

@@ -74,6 +74,23 @@ public final class Grpc implements Protocol {
   }
 
   @Override
+  public int statusOf(Response answer) {
+    if (!isNamedIn(answer.headers())) {
+      return answer.status();
+    }
+    GrpcStatus status = GrpcStatus.in(answer.headers(), answer.trailers());
+    return switch (status) {
+      case OK -> 200;
+      case UNAUTHENTICATED -> 401;
+      case PERMISSION_DENIED -> 403;
+      case NOT_FOUND, UNIMPLEMENTED -> 404;
+      case RESOURCE_EXHAUSTED -> 429;
+      case UNAVAILABLE -> 503;
+      default -> status.health() == Health.HEALTHY ? 400 : 500;
+    };
+  }
+
+  @Override
   public Response render(Outcome.Refused refusal, Call call) {
     Reason reason = refusal.cause().reason();
     Response response = trailersOnly(statusFor(reason), reason.label() + ": " + refusal.detail());

@@ -45,12 +45,17 @@ public final class PlainHttp implements Protocol {
   }
 
   @Override
+  public int statusOf(Response answer) {
+    return answer.status();
+  }
+
+  @Override
   public Response render(Outcome.Refused refusal, Call call) {
     Response response = rendered.get(refusal);
     if (response == null) {
       Reason reason = refusal.cause().reason();
-      response = new Response(reason.status(), headers(reason), body(refusal));
-      if (rendered.size() < MOST_KEPT) {
+      response = new Response(reason.status(), headers(refusal), body(refusal));
+      if (rendered.size() < MOST_KEPT && refusal.retrySeconds() == 1) {
         rendered.put(refusal, response);
       }
     }
@@ -72,13 +77,14 @@ public final class PlainHttp implements Protocol {
     return -1;
   }
 
-  private static HttpHeaders headers(Reason reason) {
+  private static HttpHeaders headers(Outcome.Refused refusal) {
+    Reason reason = refusal.cause().reason();
     HttpHeaders headers =
         new DefaultHttpHeaders()
             .add(CONTENT_TYPE, "application/problem+json")
             .add(PROXY_STATUS, reason.proxyStatus());
     if (reason.invitesRetry()) {
-      headers.add(RETRY_AFTER, "1");
+      headers.add(RETRY_AFTER, Long.toString(refusal.retrySeconds()));
     }
 
     return headers;

@@ -32,7 +32,7 @@ public final class FleetQuotas implements AutoCloseable {
    * @throws IllegalArgumentException if the URL is malformed; the message does not quote it
    */
   public FleetQuota join(
-      String redisUrl, String key, int perSecond, int burst, int reserve, int instances) {
+      String redisUrl, String key, double perSecond, int burst, int reserve, int instances) {
     RedisURI address = RedisUrl.parse(redisUrl);
     if (client == null) {
       client = RedisBucket.newClient();

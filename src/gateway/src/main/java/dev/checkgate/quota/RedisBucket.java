@@ -53,7 +53,7 @@ final class RedisBucket implements FleetBucket {
   private final RedisClient client;
   private volatile @Nullable CompletableFuture<StatefulRedisConnection<String, String>> connection;
 
-  RedisBucket(RedisClient client, RedisURI address, String key, int perSecond, int burst) {
+  RedisBucket(RedisClient client, RedisURI address, String key, double perSecond, int burst) {
     this.address = address;
     this.address.setTimeout(CONNECT_TIMEOUT);
     this.perSecond = String.valueOf(perSecond);

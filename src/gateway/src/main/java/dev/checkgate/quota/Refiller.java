@@ -71,7 +71,7 @@ final class Refiller implements FleetQuota {
 
   Refiller(
       String name,
-      int perSecond,
+      double perSecond,
       int burst,
       int reserve,
       int instances,
@@ -81,7 +81,7 @@ final class Refiller implements FleetQuota {
     this.name = name;
     this.thread = thread;
     this.origin = thread.now(NANOSECONDS);
-    this.share = (double) perSecond / instances;
+    this.share = perSecond / instances;
     this.smallestBucket = whole((double) burst / instances);
     // One more, or a limit of a few checks a second would lose permits to rounding.
     this.largestBucket = burst + 1;
@@ -174,7 +174,7 @@ final class Refiller implements FleetQuota {
           "Redis is away ({}). Until it is back, this instance admits its share of {}: {} a second",
           failure.getMessage(),
           name,
-          "%.1f".formatted(share));
+          (share < 1 ? "%.3f" : "%.1f").formatted(share));
     }
   }
 

@@ -7,6 +7,8 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
 import reactor.core.publisher.Mono;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Gives the operator's answer in place of a refusal, where its rule allows that. */
 public final class Fallback implements Checker {
@@ -18,11 +20,27 @@ public final class Fallback implements Checker {
     this.next = next;
   }
 
-  /** The operator's answer, as JSON if it looks like JSON and otherwise as text. */
   public static Response response(int status, String body) {
-    boolean json = body.strip().startsWith("{") || body.strip().startsWith("[");
-    String type = json ? "application/json" : "text/plain;charset=utf-8";
-    return Response.of(status, type, body.getBytes(UTF_8));
+    return Response.of(status, typeOf(body), body.getBytes(UTF_8));
+  }
+
+  /**
+   * JSON if it starts like JSON, and otherwise text.
+   *
+   * @throws IllegalArgumentException with the rest of a sentence about the setting
+   */
+  public static String typeOf(String body) {
+    if (!body.strip().startsWith("{") && !body.strip().startsWith("[")) {
+      return "text/plain;charset=utf-8";
+    }
+    try {
+      JsonMapper.shared().readTree(body);
+      return "application/json";
+    } catch (JacksonException malformed) {
+      throw new IllegalArgumentException(
+          "starts like JSON, but is malformed near character "
+              + malformed.getLocation().getCharOffset());
+    }
   }
 
   @Override

@@ -7,7 +7,6 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
 import dev.checkgate.core.Cause;
-import dev.checkgate.core.guard.Guard;
 import dev.checkgate.core.guard.RateLimit;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +23,7 @@ import reactor.core.scheduler.Scheduler;
  * @param envelopeName the instance's name in an envelope; null if answers pass through
  * @param blockingCheck null unless a plug-in is loaded
  * @param cache null unless the route has a ttl
+ * @param backup null unless the route has one
  */
 public record Stages(
     @Nullable Response fallback,
@@ -32,7 +32,8 @@ public record Stages(
     @Nullable String envelopeName,
     @Nullable BlockingRunner blockingCheck,
     @Nullable AnswerCache cache,
-    Upstream validators) {
+    Upstream validators,
+    @Nullable Backup backup) {
 
   private static final Mono<Outcome> OVER_RATE = Mono.just(Outcome.refusal(Cause.RATE_LIMIT));
 
@@ -52,10 +53,11 @@ public record Stages(
         // Under the permit, which thereby bounds blocking work as well.
         .then(this::blockingCheckThenFallback)
         .then(this::staleIfError)
+        .then((Checker next) -> backup == null ? next : backup.behind(next))
         // From here on a check is as the validator will see it, which makes it the cache's key.
         .then(validators.forwarded()::before)
-        // With a cache, only a check that calls a validator takes a permit, and it does so here.
-        .then(this::reuse)
+        // With a cache or a backup, the permit is only for the call, and is taken here.
+        .then(this::cacheOrLateAdmission)
         .endingIn(hasValidators() ? validators.attempts() : BlockingStage.NO_VALIDATOR);
   }
 
@@ -68,12 +70,12 @@ public record Stages(
   }
 
   private Checker admission(Checker next) {
-    if (cache != null) {
+    if (cache != null || backup != null) {
       return call ->
           Mono.defer(() -> rateLimit.admits(call.standing()) ? next.check(call) : OVER_RATE);
     }
     var protects = hasValidators() ? Outcome.Source.VALIDATOR : Outcome.Source.BLOCKING_CHECK;
-    return new Admission(guard(rateLimit), protects, next);
+    return new Admission(validators.guard(rateLimit), protects, next);
   }
 
   private Checker blockingCheckThenFallback(Checker next) {
@@ -84,15 +86,11 @@ public record Stages(
     return cache == null ? next : cache.staleIfError(validators.forwarded()::filter, next);
   }
 
-  private Checker reuse(Checker next) {
-    Guard guard = guard(null);
-    return cache == null
-        ? next
-        : cache.reusing(admitted -> new Admission(guard, Outcome.Source.VALIDATOR, admitted), next);
-  }
-
-  private Guard guard(@Nullable RateLimit rate) {
-    return new Guard(rate, validators.group().permits(), validators.maxWait());
+  private Checker cacheOrLateAdmission(Checker next) {
+    if (cache != null) {
+      return cache.reusing(validators::admitting, next);
+    }
+    return backup == null ? next : validators.admitting(next);
   }
 
   private Checker withFallback(Checker next) {

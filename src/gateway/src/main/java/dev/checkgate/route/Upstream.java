@@ -1,6 +1,9 @@
 package dev.checkgate.route;
 
 import dev.checkgate.check.Checker;
+import dev.checkgate.check.Outcome;
+import dev.checkgate.core.guard.Guard;
+import dev.checkgate.core.guard.RateLimit;
 import dev.checkgate.group.Group;
 import dev.checkgate.group.Hedge;
 import dev.checkgate.group.Resend;
@@ -8,6 +11,7 @@ import dev.checkgate.group.Sender;
 import dev.checkgate.group.Sending;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A group of validators, and how checks are sent to it.
@@ -27,6 +31,15 @@ public record Upstream(
     NEVER,
     RESEND,
     RESEND_AND_HEDGE
+  }
+
+  Guard guard(@Nullable RateLimit rateLimit) {
+    return new Guard(rateLimit, group.permits(), maxWait);
+  }
+
+  /** Runs a stage under a permit, for a check that has passed the rate limit. */
+  Checker admitting(Checker next) {
+    return new Admission(guard(null), Outcome.Source.VALIDATOR, next);
   }
 
   /** The stages of a check that has its permit. */

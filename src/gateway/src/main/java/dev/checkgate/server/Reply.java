@@ -36,6 +36,7 @@ import reactor.netty.http.server.HttpServerResponse;
 final class Reply {
   private static final AsciiString SERVER_TIMING = AsciiString.cached("server-timing");
   private static final AsciiString CACHE_STATUS = AsciiString.cached("cache-status");
+  private static final AsciiString CAUSE = AsciiString.cached("checkgate-cause");
   private static final AsciiString DEGRADED = AsciiString.cached("checkgate-degraded");
 
   /** Closing on unread bytes resets the connection, and the caller would lose the refusal. */
@@ -133,7 +134,7 @@ final class Reply {
     // Only the gateway says that it degraded an answer.
     headers.remove(DEGRADED);
     if (outcome instanceof Outcome.Degraded degraded) {
-      headers.add(DEGRADED, degraded.cause().reason().label());
+      headers.add(DEGRADED, degraded.cause().reason().label()).set(CAUSE, degraded.cause().label());
     }
     Timeline timeline = call.timeline();
     CacheUse use = timeline.cacheUse();

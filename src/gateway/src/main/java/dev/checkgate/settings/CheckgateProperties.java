@@ -1,6 +1,7 @@
 package dev.checkgate.settings;
 
 import dev.checkgate.core.metrics.Ending;
+import dev.checkgate.telemetry.StandardOutput;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -29,7 +30,7 @@ public record CheckgateProperties(
   /**
    * One JSON line for each check.
    *
-   * @param path Regular file to append to. The log is off when unset.
+   * @param path Regular file to append to, or /dev/stdout. The log is off when unset.
    * @param outcomes Outcomes to log.
    */
   public record DecisionLog(
@@ -37,6 +38,10 @@ public record CheckgateProperties(
       @DefaultValue({"answered", "refused", "degraded", "abandoned"}) Set<Ending> outcomes) {
     public DecisionLog {
       path = path.strip();
+    }
+
+    public boolean isFile() {
+      return !path.isEmpty() && !path.equals(StandardOutput.PATH);
     }
   }
 

@@ -54,6 +54,16 @@ public final class EffectiveSettings {
     RouteProperties properties = route.properties();
     addAll(route.prefix(), properties);
     addDerived(route, "validator.timeout", properties.timeout(), "sla");
+    if (properties.backup().urls().isEmpty()) {
+      entries
+          .keySet()
+          .removeIf(
+              key ->
+                  key.startsWith(route.backup().key(""))
+                      && !key.endsWith(".urls")
+                      && !given.contains(key));
+    }
+    addDerived(route, "backup.timeout", route.backup().timeout(), "validator.timeout");
     addDerived(route, "bulkhead.max-wait", properties.maxWait(), "sla");
     addDerived(
         route,
@@ -152,18 +162,25 @@ public final class EffectiveSettings {
     return entry == null ? null : entry.values();
   }
 
-  /** One line for each setting, with secrets masked. */
+  /** One line for each setting, with secrets masked. Those that were set come first. */
   public List<String> lines() {
-    List<String> lines = new ArrayList<>();
-    entries.forEach(
-        (key, entry) -> {
-          String value =
-              entry.values().stream()
-                  .map(each -> Secrets.masked(key, each))
-                  .collect(Collectors.joining(","))
-                  .replaceAll("\\R", "\\\\n");
-          lines.add("%-59s # %s".formatted(key + "=" + value, entry.source()));
-        });
+    List<String> lines = new ArrayList<>(List.of("# Set"));
+    entries.keySet().stream().filter(given::contains).map(this::line).forEach(lines::add);
+    lines.addAll(List.of("", "# Not set"));
+    entries.keySet().stream()
+        .filter(key -> !given.contains(key))
+        .map(this::line)
+        .forEach(lines::add);
     return lines;
+  }
+
+  private String line(String key) {
+    Entry entry = Objects.requireNonNull(entries.get(key));
+    String value =
+        entry.values().stream()
+            .map(each -> Secrets.masked(key, each))
+            .collect(Collectors.joining(","))
+            .replaceAll("\\R", "\\\\n");
+    return "%-59s # %s".formatted(key + "=" + value, entry.source());
   }
 }

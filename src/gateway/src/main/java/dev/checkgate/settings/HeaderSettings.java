@@ -28,7 +28,8 @@ final class HeaderSettings {
               + "|x-envoy-expected-rq-timeout-ms|traceparent");
 
   private static final Pattern KEY =
-      Pattern.compile("(?is)((?:checkgate[._].*?validator|management[._].*?otlp)[._]headers)(.*)");
+      Pattern.compile(
+          "(?is)((?:checkgate[._].*?(?:validator|backup)|management[._].*?otlp)[._]headers)(.*)");
   private static final Pattern LIST_ENTRY = Pattern.compile("\\[\\d+]");
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[^{}]*}");
 

@@ -87,6 +87,15 @@ final class NamedRoutes {
     }
     String bound = PREFIX + "." + bare(name);
     Binder given = Binders.of(environment);
+    if (read(given, bound, "path") == null) {
+      throw new StartupException(
+          PREFIX
+              + "."
+              + name
+              + ".path is not set. A named route needs one, such as /"
+              + name
+              + ".");
+    }
     var values = new MapConfigurationPropertySource();
     Set<String> inherited = new HashSet<>();
     for (String key : INHERITED) {

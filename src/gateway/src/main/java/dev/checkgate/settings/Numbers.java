@@ -23,6 +23,7 @@ final class Numbers implements GenericConverter {
     return Set.of(
         new ConvertiblePair(String.class, Integer.class),
         new ConvertiblePair(String.class, Double.class),
+        new ConvertiblePair(String.class, BigDecimal.class),
         new ConvertiblePair(String.class, DataSize.class));
   }
 

@@ -1,6 +1,7 @@
 package dev.checkgate.settings;
 
 import dev.checkgate.core.Defaults;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.springframework.util.unit.DataSize;
  * The settings of one route, and their defaults. The default route has them directly under {@code
  * checkgate}, and any other under {@code checkgate.routes.NAME}.
  *
+ * @param backup Validators in reserve, for the checks that no other took.
  * @param sla Time in which every check is answered, from the end of its upload.
  * @param path Exact path of the checks, or a prefix such as /policy/** or /**.
  * @param methods Methods that checks may have, or * for any.
@@ -23,6 +25,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties("checkgate")
 public record RouteProperties(
     @DefaultValue Validator validator,
+    @DefaultValue Validator backup,
     @DefaultValue(Defaults.SLA) Duration sla,
     @DefaultValue("/check") String path,
     @DefaultValue("POST") List<String> methods,
@@ -54,6 +57,9 @@ public record RouteProperties(
    * @param headers Headers for every call, in place of the caller's. They are never logged.
    * @param forwardHeaders The only headers of the caller's that a validator gets, or * for all.
    * @param sslBundle SSL bundle with a private authority or a client certificate.
+   * @param proxy HTTP proxy to tunnel through, as http://[user:password@]host:port.
+   * @param maxPause Longest pause that a 429 or 503 may ask for in Retry-After. With 0, none is
+   *     made.
    */
   public record Validator(
       @DefaultValue List<String> urls,
@@ -63,15 +69,18 @@ public record RouteProperties(
       @DefaultValue("true") boolean hedge,
       @DefaultValue Map<String, String> headers,
       @DefaultValue("*") List<String> forwardHeaders,
-      @Nullable String sslBundle) {
+      @Nullable String sslBundle,
+      @DefaultValue("") String proxy,
+      @DefaultValue("0") Duration maxPause) {
     public Validator {
       headers = HeaderSettings.tidy(headers);
       forwardHeaders =
           forwardHeaders.stream().map(String::strip).filter(name -> !name.isEmpty()).toList();
       sslBundle = sslBundle == null ? null : sslBundle.strip();
+      proxy = proxy.strip();
     }
 
-    /** Leaves out the URLs and the headers' values, which may be credentials. */
+    /** Leaves out the URLs, the proxy and the headers' values, which may be credentials. */
     @Override
     public String toString() {
       return "Validator[timeout=" + timeout + ", headers=" + headers.keySet() + "]";
@@ -93,14 +102,14 @@ public record RouteProperties(
   /**
    * The bound on checks a second.
    *
-   * @param perSecond Checks admitted each second.
+   * @param perSecond Checks admitted each second. It may be a fraction.
    * @param burst Checks that may arrive at once. When unset, 100 ms' worth, but at least 20 or a
    *     second's worth, whichever is less.
    * @param redisUrl Redis through which a fleet shares the limit.
    * @param instances Size of the fleet, which gives each instance its share while Redis is away.
    */
   public record RateLimit(
-      @DefaultValue(Defaults.PER_SECOND) int perSecond,
+      @DefaultValue(Defaults.PER_SECOND) BigDecimal perSecond,
       @Nullable Integer burst,
       @DefaultValue("") String redisUrl,
       @Nullable Integer instances) {
@@ -110,7 +119,7 @@ public record RouteProperties(
     }
 
     public int burstOrDefault() {
-      return burst != null ? burst : Defaults.burst(perSecond);
+      return burst != null ? burst : Defaults.burst(perSecond.doubleValue());
     }
 
     public boolean isShared() {

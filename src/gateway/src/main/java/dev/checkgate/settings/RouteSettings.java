@@ -38,6 +38,19 @@ public record RouteSettings(
     return new StartupException(key("blocking.jars: ") + cause.getMessage() + ".");
   }
 
+  public UpstreamSettings validators() {
+    return new UpstreamSettings(this, false);
+  }
+
+  /** It has no URLs if the route has no backup. */
+  public UpstreamSettings backup() {
+    return new UpstreamSettings(this, true);
+  }
+
+  public List<UpstreamSettings> upstreams() {
+    return List.of(validators(), backup());
+  }
+
   // These three are valid once SettingsRules has passed them.
 
   public RoutePath path() {
@@ -49,6 +62,6 @@ public record RouteSettings(
   }
 
   public List<ValidatorUrl> urls() {
-    return properties.validator().urls().stream().map(ValidatorUrl::parse).toList();
+    return upstreams().stream().flatMap(upstream -> upstream.urls().stream()).toList();
   }
 }

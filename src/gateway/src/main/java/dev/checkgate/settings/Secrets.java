@@ -13,7 +13,7 @@ final class Secrets {
   /** A key or a key store given in place of its file. */
   private static final Pattern KEY_MATERIAL = Pattern.compile("-----BEGIN|^base64:");
 
-  private static final Pattern URL_KEY = Pattern.compile(".*(urls?|endpoint)");
+  private static final Pattern URL_KEY = Pattern.compile(".*(urls?|endpoint|proxy)");
 
   private Secrets() {}
 
@@ -22,7 +22,7 @@ final class Secrets {
       return MASK;
     }
     return URL_KEY.matcher(key).matches()
-        ? value.replaceFirst("\\?.*", "?" + MASK).replaceFirst("//[^/]*@", "//" + MASK + "@")
+        ? value.replaceFirst("//[^/]*@", "//" + MASK + "@").replaceFirst("\\?.*", "?" + MASK)
         : value;
   }
 }

@@ -55,7 +55,7 @@ public final class SettingsFailureAnalyzer implements FailureAnalyzer {
           case "duration" -> "a time such as 250ms or 1.5s";
           case "dataSize" -> "a size such as 64KB or 1MB";
           case "int", "integer" -> "a whole number";
-          case "double" -> "a number such as 0.1";
+          case "double", "bigDecimal" -> "a number such as 0.1";
           case "boolean" -> "true or false";
           case "responseMode" -> "passthrough or envelope";
           case "clientAuth" -> "none, want or need";

@@ -47,16 +47,24 @@ public final class SettingsFiles {
         return super.load(name, new LiteralYaml(file));
       } catch (CharacterCodingException garbled) {
         throw new StartupException("Cannot read " + file.getDescription() + ": it is not UTF-8.");
-      } catch (DuplicateKeyException | ScannerException | ParserException malformed) {
+      } catch (ScannerException malformed) {
+        throw String.valueOf(malformed.getContext()).matches(".* an (alias|anchor)")
+            ? needsQuotes(file, malformed)
+            : unreadable(file, malformed);
+      } catch (DuplicateKeyException | ParserException malformed) {
         throw unreadable(file, malformed);
       } catch (MarkedYAMLException aliasOrTag) {
-        throw needsQuotes(file, " in line " + (aliasOrTag.getProblemMark().getLine() + 1));
+        throw needsQuotes(file, aliasOrTag);
       } catch (YAMLException malformed) {
         throw unreadable(file, malformed);
       } catch (IllegalArgumentException notOfItsTag) {
         throw needsQuotes(file, "");
       }
     }
+  }
+
+  private static StartupException needsQuotes(Resource file, MarkedYAMLException at) {
+    return needsQuotes(file, " in line " + (at.getProblemMark().getLine() + 1));
   }
 
   /** The library's own message would quote the value, which may be a key. */
@@ -66,7 +74,7 @@ public final class SettingsFiles {
             + file.getDescription()
             + ": a value"
             + where
-            + " starts with *, & or !. Put it in quotes.");
+            + " starts with *, & or !. Put it in quotes, as in '*'.");
   }
 
   private static StartupException unreadable(Resource file, RuntimeException malformed) {

@@ -1,19 +1,20 @@
 package dev.checkgate.settings;
 
+import static dev.checkgate.settings.Problems.MILLISECOND;
+import static dev.checkgate.settings.Problems.text;
+
 import dev.checkgate.core.Deadline;
 import dev.checkgate.quota.RedisUrl;
-import dev.checkgate.route.ForwardedHeaders;
+import dev.checkgate.route.Fallback;
 import dev.checkgate.route.RoutePath;
-import dev.checkgate.transport.ValidatorUrl;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 
@@ -23,44 +24,39 @@ import org.springframework.boot.context.properties.bind.Binder;
  * code, and its messages would not say that a route inherited the value.
  */
 final class SettingsRules {
-  private static final Duration MILLISECOND = Duration.ofMillis(1);
-  private static final Duration HOUR = Duration.ofHours(1);
+  private static final BigDecimal LEAST_RATE = new BigDecimal("0.001");
   private static final Duration WEEK = Duration.ofDays(7);
 
-  private final List<String> problems = new ArrayList<>();
+  private final Problems problems;
 
-  private final String prefix;
-  private Set<String> inherited = Set.of();
-
-  private SettingsRules(String prefix) {
-    this.prefix = prefix;
+  private SettingsRules(String prefix, Set<String> inherited, List<String> found) {
+    this.problems = new Problems(prefix, inherited, found);
   }
 
   static List<String> problems(CheckgateProperties shared, List<RouteSettings> routes) {
-    var rules = new SettingsRules(RouteSettings.TOP_LEVEL);
+    List<String> found = new ArrayList<>();
+    var rules = new SettingsRules(RouteSettings.TOP_LEVEL, Set.of(), found);
     rules.checkShared(shared);
     Map<List<?>, String> pathKeys = new HashMap<>();
     for (RouteSettings route : routes) {
-      var own = new SettingsRules(route.prefix());
-      own.inherited = route.inherited();
+      var own = new SettingsRules(route.prefix(), route.inherited(), found);
       RouteProperties settings = route.properties();
       own.checkRequests(route, pathKeys);
       own.checkSources(settings);
-      own.checkHeaders(settings);
+      route.upstreams().forEach(upstream -> new UpstreamRules(upstream, own.problems).check());
       own.checkTimes(settings);
       own.checkLimits(settings);
       own.checkQuota(settings.rateLimit());
       own.checkCache(settings);
       own.checkFallback(settings);
-      rules.problems.addAll(own.problems);
     }
     rules.checkCacheSizes(routes);
-    return rules.problems;
+    return found;
   }
 
   /** The top-level keys that are given and that only the default route would read. */
   static List<String> withoutDefaultRoute(Binder binder) {
-    var rules = new SettingsRules(RouteSettings.TOP_LEVEL);
+    var rules = new Problems(RouteSettings.TOP_LEVEL, Set.of(), new ArrayList<>());
     for (String key : UnknownKeys.ofRoute()) {
       // An empty variable is how templates say "unset".
       boolean given =
@@ -75,14 +71,14 @@ final class SettingsRules {
           key,
           "would do nothing. There is no default route without checkgate.validator.urls, and named routes do not inherit this");
     }
-    return rules.problems;
+    return rules.found();
   }
 
   private void checkShared(CheckgateProperties settings) {
-    within("upload-timeout", settings.uploadTimeout(), MILLISECOND);
-    within("warm-up", settings.warmUp(), Duration.ZERO);
-    within("drain", settings.drain(), Duration.ZERO);
-    require(
+    problems.within("upload-timeout", settings.uploadTimeout(), MILLISECOND);
+    problems.within("warm-up", settings.warmUp(), Duration.ZERO);
+    problems.within("drain", settings.drain(), Duration.ZERO);
+    problems.require(
         !settings.decisionLog().outcomes().isEmpty(),
         "decision-log.outcomes",
         "is empty, so nothing would be logged");
@@ -94,78 +90,50 @@ final class SettingsRules {
    * @param pathKeys the key of each path that a route has taken so far
    */
   private void checkRequests(RouteSettings route, Map<List<?>, String> pathKeys) {
-    try {
-      RoutePath path = route.path();
-      String first = pathKeys.putIfAbsent(List.of(path.segments(), path.isPrefix()), key("path"));
-      require(first == null, "path", "(" + path + ") is the same as " + first);
-    } catch (IllegalArgumentException malformed) {
-      report("path", String.valueOf(malformed.getMessage()));
-    }
-    try {
-      require(
-          !route.methods().echoHeaders() || route.properties().validator().headers().isEmpty(),
-          "methods",
-          "must not have TRACE or TRACK, whose answers would show callers "
-              + key("validator.headers"));
-    } catch (IllegalArgumentException malformed) {
-      report("methods", String.valueOf(malformed.getMessage()));
-    }
+    problems.parsing(
+        "path",
+        () -> {
+          RoutePath path = route.path();
+          String first =
+              pathKeys.putIfAbsent(List.of(path.segments(), path.isPrefix()), problems.key("path"));
+          problems.require(first == null, "path", "(" + path + ") is the same as " + first);
+        });
+    problems.parsing(
+        "methods",
+        () -> {
+          boolean echoes = route.methods().echoHeaders();
+          for (UpstreamSettings upstream : route.upstreams()) {
+            problems.require(
+                !echoes || upstream.properties().headers().isEmpty(),
+                "methods",
+                "must not have TRACE or TRACK, whose answers would show callers "
+                    + upstream.key("headers"));
+          }
+        });
   }
 
   private void checkSources(RouteProperties settings) {
-    List<String> urls = settings.validator().urls();
-    require(
+    problems.require(
         settings.hasSource(),
         "validator.urls",
         "is not set. Name a validator, or a blocking check in "
-            + key("blocking.jars")
+            + problems.key("blocking.jars")
             + ". To try Checkgate without either, run 'demo'");
-    Set<String> names = new HashSet<>();
-    for (int i = 0; i < urls.size(); i++) {
-      String entry = "entry " + (i + 1) + " ";
-      try {
-        boolean isNew = names.add(ValidatorUrl.parse(urls.get(i)).name());
-        require(isNew, "validator.urls", entry + "repeats an earlier one");
-      } catch (IllegalArgumentException malformed) {
-        report("validator.urls", entry + malformed.getMessage());
-      }
-    }
-  }
-
-  private void checkHeaders(RouteProperties settings) {
-    RouteProperties.Validator validator = settings.validator();
-    problems.addAll(HeaderSettings.problems(key("validator.headers"), validator.headers()));
-    require(
-        validator.headers().isEmpty() || !validator.urls().isEmpty(),
-        "validator.headers",
-        "needs " + key("validator.urls"));
-    List<String> names = validator.forwardHeaders();
-    require(
-        names.equals(List.of(ForwardedHeaders.ANY))
-            || names.stream()
-                .allMatch(
-                    name -> HeaderSettings.NAME.matcher(name).matches() && !name.contains("*")),
-        "validator.forward-headers",
-        "must be a list of whole names such as Authorization,Cookie, or * alone");
-    require(
-        names.stream().noneMatch("host"::equalsIgnoreCase),
-        "validator.forward-headers",
-        "has Host, which is always the validator's own. The caller's is in X-Forwarded-Host");
   }
 
   private void checkCache(RouteProperties settings) {
     RouteProperties.Cache cache = settings.cache();
-    within("cache.ttl", cache.ttl(), Duration.ZERO, WEEK);
-    within("cache.stale-if-error", cache.staleIfError(), Duration.ZERO, WEEK);
-    require(cache.maxSize().toKilobytes() >= 1, "cache.max-size", "must be at least 1KB");
-    require(
+    problems.within("cache.ttl", cache.ttl(), Duration.ZERO, WEEK);
+    problems.within("cache.stale-if-error", cache.staleIfError(), Duration.ZERO, WEEK);
+    problems.require(cache.maxSize().toKilobytes() >= 1, "cache.max-size", "must be at least 1KB");
+    problems.require(
         cache.ttl() != null || cache.staleIfError().isZero(),
         "cache.stale-if-error",
-        "needs " + key("cache.ttl") + ", which may be 0");
-    require(
+        "needs " + problems.key("cache.ttl") + ", which may be 0");
+    problems.require(
         cache.ttl() == null || !settings.validator().urls().isEmpty(),
         "cache.ttl",
-        "needs " + key("validator.urls"));
+        "needs " + problems.key("validator.urls"));
   }
 
   private void checkCacheSizes(List<RouteSettings> routes) {
@@ -175,50 +143,53 @@ final class SettingsRules {
         cached.stream().mapToDouble(route -> route.properties().cache().maxSize().toBytes()).sum();
     long most = CheckgateProperties.cacheBudgetBytes();
     if (bytes > most) {
-      problems.add(
-          cached.stream()
-                  .map(route -> route.key("cache.max-size"))
-                  .collect(Collectors.joining(" + "))
-              + " is above the "
-              + (most >> 20)
-              + "MB that this heap allows. Lower it or raise -Xmx.");
+      problems
+          .found()
+          .add(
+              cached.stream()
+                      .map(route -> route.key("cache.max-size"))
+                      .collect(Collectors.joining(" + "))
+                  + " is above the "
+                  + (most >> 20)
+                  + "MB that this heap allows. Lower it or raise -Xmx.");
     }
   }
 
   private void checkTimes(RouteProperties settings) {
     Duration sla = settings.sla();
-    Duration timeout = settings.validator().timeout();
+
     Duration maxWait = settings.bulkhead().maxWait();
-    within("sla", sla, Deadline.MARGIN.plus(MILLISECOND));
-    within("validator.idle-timeout", settings.validator().idleTimeout(), Duration.ZERO);
-    String theSla = key("sla") + " (" + text(sla) + ")";
-    // Left unset, these two follow the SLA.
-    if (timeout != null) {
-      within("validator.timeout", timeout, MILLISECOND);
-      require(
-          timeout.compareTo(sla) <= 0,
-          "validator.timeout",
-          "(" + text(timeout) + ") is above " + theSla);
-    }
+    problems.within("sla", sla, Deadline.MARGIN.plus(MILLISECOND));
+    // Left unset, it follows the SLA.
     if (maxWait != null) {
-      within("bulkhead.max-wait", maxWait, Duration.ZERO);
-      require(
+      problems.within("bulkhead.max-wait", maxWait, Duration.ZERO);
+      problems.require(
           maxWait.compareTo(sla) < 0,
           "bulkhead.max-wait",
-          "(" + text(maxWait) + ") uses up " + theSla);
+          "(" + text(maxWait) + ") uses up " + problems.key("sla") + " (" + text(sla) + ")");
     }
   }
 
   private void checkLimits(RouteProperties settings) {
-    within("bulkhead.max-concurrent", settings.bulkhead().maxConcurrent(), 1, 1_000_000);
-    within("rate-limit.per-second", settings.rateLimit().perSecond(), 1, Integer.MAX_VALUE);
-    within("rate-limit.burst", settings.rateLimit().burst(), 1, Integer.MAX_VALUE - 1);
-    within("blocking.threads", settings.blocking().threads(), 1, 1_000_000);
+    problems.within("bulkhead.max-concurrent", settings.bulkhead().maxConcurrent(), 1, 1_000_000);
+    BigDecimal rate = settings.rateLimit().perSecond();
+    problems.require(
+        rate.compareTo(LEAST_RATE) >= 0 && rate.doubleValue() <= Integer.MAX_VALUE,
+        "rate-limit.per-second",
+        "must be from " + LEAST_RATE + " to " + Integer.MAX_VALUE + ", not " + rate);
+    problems.require(
+        rate.scale() != 3 || rate.doubleValue() < 1,
+        "rate-limit.per-second",
+        "("
+            + rate
+            + ") could mean thousands. Write it without a separator, or with fewer decimals");
+    problems.within("rate-limit.burst", settings.rateLimit().burst(), 1, Integer.MAX_VALUE - 1);
+    problems.within("blocking.threads", settings.blocking().threads(), 1, 1_000_000);
     // Large bodies may use three quarters of the budget, and a check has a request and an answer.
     long largest = Math.min(1 << 30, CheckgateProperties.bodyBudgetBytes() * 3 / 8);
     long maxBody = settings.maxBody().toBytes();
-    require(maxBody > 0, "max-body", "must be above zero");
-    require(
+    problems.require(maxBody > 0, "max-body", "must be above zero");
+    problems.require(
         maxBody <= largest,
         "max-body",
         "is above the " + (largest >> 20) + "MB that this heap allows. Lower it or raise -Xmx");
@@ -226,78 +197,46 @@ final class SettingsRules {
 
   private void checkQuota(RouteProperties.RateLimit limit) {
     if (limit.isShared()) {
-      try {
-        RedisUrl.parse(limit.redisUrl());
-      } catch (IllegalArgumentException malformed) {
-        report("rate-limit.redis-url", String.valueOf(malformed.getMessage()));
-      }
+      problems.parsing("rate-limit.redis-url", () -> RedisUrl.parse(limit.redisUrl()));
     }
     Integer instances = limit.instances();
     if (instances == null) {
-      require(
+      problems.require(
           !limit.isShared(),
           "rate-limit.instances",
-          "is required with " + key("rate-limit.redis-url") + ". Set it to the fleet's size");
+          "is required with "
+              + problems.key("rate-limit.redis-url")
+              + ". Set it to the fleet's size");
     } else {
-      within("rate-limit.instances", instances, 1, 10_000);
-      require(limit.isShared(), "rate-limit.instances", "needs " + key("rate-limit.redis-url"));
+      problems.within("rate-limit.instances", instances, 1, 10_000);
+      problems.require(
+          limit.isShared(),
+          "rate-limit.instances",
+          "needs " + problems.key("rate-limit.redis-url"));
     }
   }
 
   private void checkFallback(RouteProperties settings) {
     String body = settings.fallback().body();
-    require(
+    problems.require(
         body == null || !body.contains("\uFFFD"),
         "fallback.body",
         "holds bytes that are not UTF-8. Save the file as UTF-8, or set a UTF-8 locale");
+    if (body != null) {
+      problems.parsing("fallback.body", () -> Fallback.typeOf(body));
+    }
     Integer status = settings.fallback().status();
     if (status != null) {
-      within("fallback.status", status, 200, 599);
-      require(body != null, "fallback.status", "needs " + key("fallback.body"));
+      problems.within("fallback.status", status, 200, 599);
+      problems.require(body != null, "fallback.status", "needs " + problems.key("fallback.body"));
     } else {
       // An empty variable is how templates say "unset".
-      require(
+      problems.require(
           body == null || body.isEmpty(),
           "fallback.status",
           "is required with "
-              + key("fallback.body")
+              + problems.key("fallback.body")
               + ". Proxies such as nginx read only the status, and take any 2xx as an approval");
     }
-  }
-
-  private void within(String key, @Nullable Duration value, Duration least) {
-    within(key, value, least, HOUR);
-  }
-
-  private void within(String key, @Nullable Duration value, Duration least, Duration most) {
-    if (value != null && (value.compareTo(least) < 0 || value.compareTo(most) > 0)) {
-      report(
-          key, "must be from " + text(least) + " to " + most.toHours() + "h, not " + text(value));
-    }
-  }
-
-  private void within(String key, @Nullable Integer value, int least, int most) {
-    if (value != null && (value < least || value > most)) {
-      report(key, "must be from " + least + " to " + most + ", not " + value);
-    }
-  }
-
-  private void require(boolean holds, String key, String otherwise) {
-    if (!holds) {
-      report(key, otherwise);
-    }
-  }
-
-  private void report(String key, String problem) {
-    String end = inherited.contains(key) ? ". It is inherited from the top level." : ".";
-    problems.add(key(key) + " " + problem + end);
-  }
-
-  private String key(String rest) {
-    return prefix + "." + rest;
-  }
-
-  private static String text(Duration duration) {
-    return duration.toMillis() + "ms";
   }
 }

@@ -17,12 +17,18 @@ import org.springframework.boot.web.server.Ssl;
  * The TLS settings of both sides, turned into contexts. A side without TLS has none.
  *
  * @param callers for the traffic port
- * @param validators by route, for those that have an {@code https://} validator
+ * @param validators by the key of their SSL bundle, for the validators and backups that have an
+ *     {@code https://} URL
  */
 public record Tls(@Nullable SslContext callers, Map<String, SslContext> validators) {
 
   static Tls of(@Nullable Ssl callers, List<RouteSettings> routes, TlsContexts contexts) {
     return new Tls(callers(callers, contexts), validators(routes, contexts));
+  }
+
+  /** Null unless one of its URLs is https. */
+  public @Nullable SslContext towards(UpstreamSettings upstream) {
+    return validators.get(upstream.key("ssl-bundle"));
   }
 
   /** Reads the certificates in use again. Running the result puts them in force. */
@@ -52,18 +58,19 @@ public record Tls(@Nullable SslContext callers, Map<String, SslContext> validato
 
   private static Map<String, SslContext> validators(
       List<RouteSettings> routes, TlsContexts contexts) {
-    Map<String, SslContext> byRoute = new HashMap<>();
+    Map<String, SslContext> byKey = new HashMap<>();
 
-    for (RouteSettings route : routes) {
-      String key = route.key("validator.ssl-bundle");
-      String bundle = route.properties().validator().sslBundle();
-      if (route.urls().stream().anyMatch(url -> url.scheme() == ValidatorUrl.Scheme.HTTPS)) {
-        byRoute.put(route.name(), named(key, () -> contexts.forClient(bundle, true)));
+    for (UpstreamSettings upstream :
+        routes.stream().flatMap(route -> route.upstreams().stream()).toList()) {
+      String key = upstream.key("ssl-bundle");
+      String bundle = upstream.properties().sslBundle();
+      if (upstream.urls().stream().anyMatch(url -> url.scheme() == ValidatorUrl.Scheme.HTTPS)) {
+        byKey.put(key, named(key, () -> contexts.forClient(bundle, true)));
       } else if (bundle != null) {
         throw new StartupException(key + " is set, but no validator URL is https://.");
       }
     }
-    return byRoute;
+    return byKey;
   }
 
   private static <T> T named(String key, Supplier<T> load) {

@@ -140,7 +140,7 @@ final class UnknownKeys {
     return key.replaceAll("[.-]", "_").toUpperCase(Locale.ROOT);
   }
 
-  /** Names the key that starts and ends most like the unknown one. */
+  /** Names the key that starts and ends like the unknown one, but for a letter or two. */
   private static String hint(String name, boolean variable) {
     if (name.contains(".fallback.body")) {
       return " In YAML, put the fallback's JSON in single quotes.";
@@ -153,7 +153,9 @@ final class UnknownKeys {
     }
     String meant = variable || isUnder(PREFIX, key(name)) ? name : PREFIX + "." + name;
     return candidatesFor(name).stream()
-        .filter(key -> likeness(key, meant) > PREFIX.length() + 2)
+        .filter(
+            key ->
+                likeness(key, meant) >= Math.max(PREFIX.length() + 3, letters(meant).length() - 2))
         .max(Comparator.comparingInt(key -> likeness(key, meant)))
         .map(key -> " Did you mean " + (variable ? variable(key) : key) + "?")
         .orElse("");

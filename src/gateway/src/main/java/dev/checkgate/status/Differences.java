@@ -14,12 +14,12 @@ final class Differences<K> {
     this.before = totals.get();
   }
 
-  /** What was counted since the last call. */
+  /** What was counted since the last call. A total that starts anew is left out once. */
   Counts<K> take(Tick tick) {
     Map<K, Long> now = totals.get();
     Map<K, Long> fresh = new HashMap<>(now);
     fresh.replaceAll((key, count) -> count - before.getOrDefault(key, 0L));
-    fresh.values().removeIf(count -> count == 0);
+    fresh.values().removeIf(count -> count <= 0);
     before = now;
     return new Counts<>(tick.seconds(), Map.copyOf(fresh));
   }

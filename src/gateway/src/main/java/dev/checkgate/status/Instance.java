@@ -13,6 +13,7 @@ import java.time.Instant;
  * @param time by the wall clock, which may be set while the gateway runs
  * @param cpuNanos the CPU time used so far, divided by the number of cores
  * @param bodyMemory the share of the budget that is held
+ * @param reloadRefused whether the settings in force are older than the files
  */
 public record Instance(
     String name,
@@ -20,10 +21,15 @@ public record Instance(
     Instant time,
     long cpuNanos,
     double bodyMemory,
-    int connections) {
+    int connections,
+    boolean reloadRefused) {
 
   public static Instance read(
-      String name, Readiness readiness, TrafficServer server, MemoryBudget memory) {
+      String name,
+      Readiness readiness,
+      TrafficServer server,
+      MemoryBudget memory,
+      boolean reloadRefused) {
     var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     return new Instance(
         name,
@@ -31,6 +37,7 @@ public record Instance(
         Instant.now(),
         system.getProcessCpuTime() / system.getAvailableProcessors(),
         (double) memory.held() / memory.capacity(),
-        server.connectionCount());
+        server.connectionCount(),
+        reloadRefused);
   }
 }

@@ -67,6 +67,7 @@ record Loss(Party party, String explanation) {
           case LIMIT ->
               "More checks arrive than the adaptive limit admits, and the excess is refused.";
           case BREAKER_OPEN -> "Checks are refused while every breaker is open.";
+          case PAUSED -> "Checks are refused for the time that its Retry-After asked for.";
           case NO_CONNECTION -> "No connection can be made.";
           case NO_ANSWER -> "Answers do not come within the timeout.";
           default ->

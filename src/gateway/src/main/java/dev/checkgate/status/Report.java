@@ -1,5 +1,6 @@
 package dev.checkgate.status;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.checkgate.core.metrics.Result;
 import dev.checkgate.server.Readiness;
 import java.util.List;
@@ -12,9 +13,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param route the one that was asked for, or else the one doing worst; null if there is none
  * @param history that route's
+ * @param incidents those of all routes
  */
 record Report(
-    Gateway gateway, List<Summary> routes, @Nullable Detail route, History.@Nullable Part history) {
+    Gateway gateway,
+    List<Summary> routes,
+    @Nullable Detail route,
+    History.@Nullable Part history,
+    List<RouteIncident> incidents) {
+
+  record RouteIncident(String route, @JsonUnwrapped Incidents.Incident incident) {}
 
   /**
    * @param startedAt in seconds since 1970; every other time is an uptime, to be added to it
@@ -27,7 +35,8 @@ record Report(
       double cpu,
       double bodyMemory,
       int connections,
-      long unroutedPerSecond) {}
+      long unroutedPerSecond,
+      boolean reloadRefused) {}
 
   /** The valid checks in a route's window. */
   record Checks(long count, long onTime, float perSecond) {
@@ -38,7 +47,12 @@ record Report(
     }
   }
 
-  record Share(double share, float perSecond) {}
+  record Share(double share, float perSecond) {
+    static <K> Share of(Counts<K> window, K key) {
+      return new Share(
+          (double) window.sum(key::equals) / window.total(), window.perSecond(key::equals));
+    }
+  }
 
   record Summary(String name, String serves, Verdict.Kind verdict, Checks checks) {}
 
@@ -52,6 +66,7 @@ record Report(
       int ceiling,
       List<Validator> validators,
       Map<String, Checks> priorities,
+      Map<String, Share> answers,
       Map<String, Share> cache,
       List<HeaviestCallers.Row> callers,
       List<Incidents.Incident> incidents) {}

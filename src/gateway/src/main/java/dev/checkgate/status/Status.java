@@ -1,6 +1,9 @@
 package dev.checkgate.status;
 
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparingLong;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.checkgate.core.metrics.Result;
@@ -15,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** The gateway as of the latest sample, with each route's history. No event loop takes its lock. */
 public final class Status {
   private record Sampled(RouteWatch watch, Report.Summary summary, Report.Detail detail) {}
+
+  private static final int MOST_INCIDENTS = 2 * Incidents.MOST;
 
   private final Tally.Reader unrouted;
   private final LongSupplier clock;
@@ -64,9 +69,27 @@ public final class Status {
     Sampled shown = routes.getOrDefault(route, routes.get(worst));
     return new Report(
         Objects.requireNonNull(gateway, "No sample has been taken"),
-        routes.values().stream().map(Sampled::summary).toList(),
+        routes.values().stream()
+            .map(Sampled::summary)
+            .sorted(comparing(each -> !each.verdict().isTrouble()))
+            .toList(),
         shown == null ? null : shown.detail(),
-        shown == null ? null : shown.watch().history.after(cursor));
+        shown == null ? null : shown.watch().history.after(cursor),
+        incidents());
+  }
+
+  /** The worst few of all routes. The latest to end comes first. */
+  private List<Report.RouteIncident> incidents() {
+    return routes.values().stream()
+        .map(Sampled::detail)
+        .flatMap(
+            route ->
+                route.incidents().stream()
+                    .map(each -> new Report.RouteIncident(route.name(), each)))
+        .sorted(comparingLong(each -> -each.incident().lost()))
+        .limit(MOST_INCIDENTS)
+        .sorted(comparingDouble(each -> -each.incident().until()))
+        .toList();
   }
 
   private void sampleGateway(Instance instance, Tick tick, long strays) {
@@ -80,7 +103,8 @@ public final class Status {
             Math.min(1, (instance.cpuNanos() - cpuNanos) / 1e9 * perSecond),
             instance.bodyMemory(),
             instance.connections(),
-            Math.round(strays * perSecond));
+            Math.round(strays * perSecond),
+            instance.reloadRefused());
     cpuNanos = instance.cpuNanos();
   }
 

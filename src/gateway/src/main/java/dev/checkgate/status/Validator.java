@@ -10,12 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param label the shortest name that tells it from the route's others
  * @param calls those in its window that said anything of it
  * @param latencyMs null if the window has no answer or timeout
+ * @param failedLately whether a call failed within its route's window
  * @param lastCallAt the uptime at which such a call last ended; null if none has
  */
 record Validator(
     String name,
     String label,
     State state,
+    boolean breakerOpen,
+    boolean failedLately,
     long calls,
     long failed,
     int inFlight,
@@ -34,6 +37,7 @@ record Validator(
     DOWN,
     FAILING,
     SLOW,
+    PAUSED,
     OVERLOADED,
     UNKNOWN,
     UP;
@@ -47,7 +51,10 @@ record Validator(
      */
     static State of(boolean breakerClosed, Counts<Health> calls, boolean silent, Demand demand) {
       if (!breakerClosed) {
-        return DOWN;
+        return calls.commonest(Validator::isFailure, health -> health).orElse(null)
+                == Health.TIMED_OUT
+            ? SLOW
+            : DOWN;
       }
       boolean atLimit = demand == Demand.OVER_LIMIT;
       long failed = calls.sum(Validator::isFailure);

@@ -19,20 +19,28 @@ final class ValidatorWatch {
   private final Differences<Health> ended;
   private long samplesDown;
   private @Nullable Double lastCallAt;
+  private double lastFailureAt = Double.NEGATIVE_INFINITY;
 
   ValidatorWatch(Member member) {
     this.member = member;
     this.ended = new Differences<>(member::calls);
   }
 
-  Validator sample(String label, Tick tick, Validator.Demand demand) {
+  /**
+   * @param routeSeconds how far back its route's window reaches
+   */
+  Validator sample(
+      String label, Tick tick, Validator.Demand demand, boolean paused, double routeSeconds) {
     boolean up = member.isUp();
     Counts<Health> fresh = ended.take(tick);
     if (fresh.total() > 0) {
       lastCallAt = tick.uptime();
     }
+    if (fresh.sum(Validator::isFailure) > 0) {
+      lastFailureAt = tick.uptime();
+    }
     boolean recovered = up && samplesDown >= OUTAGE_SAMPLES;
-    if (recovered || demand == Validator.Demand.NONE) {
+    if (recovered || (up && demand == Validator.Demand.NONE)) {
       window.clear();
     }
     samplesDown = up ? 0 : samplesDown + 1;
@@ -42,7 +50,9 @@ final class ValidatorWatch {
     return new Validator(
         member.toString(),
         label,
-        Validator.State.of(up, calls, window.isSilent(), demand),
+        paused ? Validator.State.PAUSED : Validator.State.of(up, calls, window.isSilent(), demand),
+        !up,
+        tick.uptime() - lastFailureAt <= routeSeconds,
         calls.total(),
         calls.sum(Validator::isFailure),
         member.outstanding(),
@@ -52,7 +62,7 @@ final class ValidatorWatch {
 
   /** Names each by host and port, with its address or its whole URL if that is not enough. */
   static List<String> labels(List<Member> members) {
-    Function<Member, String> host = member -> member.name().replaceFirst("^\\w+://([^/]*).*", "$1");
+    Function<Member, String> host = member -> member.name().replaceFirst("\\w+://([^/]*).*", "$1");
     return Stream.of(host, member -> host.apply(member) + " at " + member.address())
         .map(label -> members.stream().map(label).toList())
         .filter(labels -> Set.copyOf(labels).size() == labels.size())

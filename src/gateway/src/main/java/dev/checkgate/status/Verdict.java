@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** What the page says of one route: whether it keeps up, and if not, who is the bottleneck. */
@@ -32,13 +33,22 @@ record Verdict(Kind kind, String headline, String explanation) {
   /** More invalid requests than a browser or a person with curl leaves behind. */
   private static final int FEWEST_INVALID = 10;
 
+  /** More denials in a row than one visitor who is not signed in would get. */
+  private static final int FEWEST_DENIALS = 20;
+
   private static final int MOST_NAMED = 2;
 
   /**
    * @param stale how many of the checks got a stale answer
+   * @param answers the validators' own, by status
    */
   static Verdict of(
-      Phase phase, Counts<Result> checks, long stale, List<Validator> validators, int inFlight) {
+      Phase phase,
+      Counts<Result> checks,
+      long stale,
+      Counts<String> answers,
+      List<Validator> validators,
+      int inFlight) {
     Optional<Verdict> trouble =
         Loss.chief(checks, !validators.isEmpty())
             .map(
@@ -46,6 +56,7 @@ record Verdict(Kind kind, String headline, String explanation) {
                     bottleneck(loss, validators)
                         .withStandIns(checks.sum(Result::isFallback), stale))
             .or(() -> troubledValidators(checks, validators))
+            .or(() -> onlyDenials(answers))
             .or(() -> invalidRequests(checks));
     // Checks are served in every phase, so a phase hides no trouble.
     return switch (phase) {
@@ -72,16 +83,44 @@ record Verdict(Kind kind, String headline, String explanation) {
               new Verdict(
                   Kind.VALIDATOR,
                   describe(validators)
-                      .orElse("Checks were lost at " + names(validators, "validator ")),
+                      .orElse("Checks were lost at " + names(suspects(validators), "validator ")),
                   loss.explanation());
         };
     if (loss.party() != Party.VALIDATOR) {
       // A slow validator may be the gateway's own doing, but not a broken one.
       List<Validator> broken =
-          validators.stream().filter(each -> each.state().compareTo(State.FAILING) <= 0).toList();
+          validators.stream()
+              .filter(each -> each.breakerOpen() || each.state() == State.FAILING)
+              .toList();
       verdict = describe(broken).map(words -> words + ".").map(verdict::and).orElse(verdict);
     }
-    return verdict;
+    return withTimeouts(verdict, validators);
+  }
+
+  /** One that has recovered still answers for the checks that it lost. */
+  private static List<Validator> suspects(List<Validator> validators) {
+    List<Validator> failed = validators.stream().filter(Validator::failedLately).toList();
+    return failed.isEmpty() ? validators : failed;
+  }
+
+  private static Verdict withTimeouts(Verdict verdict, List<Validator> validators) {
+    return validators.stream().anyMatch(each -> each.breakerOpen() && each.state() == State.SLOW)
+        ? verdict.and("Calls hang, or take longer than checkgate.validator.timeout.")
+        : verdict;
+  }
+
+  private static Optional<Verdict> onlyDenials(Counts<String> answers) {
+    if (answers.total() < FEWEST_DENIALS
+        || !Set.of("401", "403").containsAll(answers.each().keySet())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Verdict(
+            Kind.VALIDATOR,
+            "Every answer is a denial",
+            "All recent answers are "
+                + answers.each().keySet().stream().sorted().collect(joining(" or "))
+                + ". If the checks are good, the validator's key may be wrong or expired."));
   }
 
   private Verdict withStandIns(long degraded, long stale) {
@@ -99,7 +138,10 @@ record Verdict(Kind kind, String headline, String explanation) {
     } else {
       explanation = "Few checks have been lost to it.";
     }
-    return describe(validators).map(headline -> new Verdict(Kind.VALIDATOR, headline, explanation));
+    return describe(validators)
+        .map(
+            headline ->
+                withTimeouts(new Verdict(Kind.VALIDATOR, headline, explanation), validators));
   }
 
   private static Optional<Verdict> invalidRequests(Counts<Result> checks) {

@@ -18,6 +18,7 @@ final class Window<K> {
   private final ArrayDeque<Counts<K>> samples = new ArrayDeque<>();
   private long counted;
   private int emptyInARow;
+  private double busyRate;
 
   private Window(int fewestCounted, int mostCounted, int mostSamples) {
     this.fewestCounted = fewestCounted;
@@ -38,6 +39,7 @@ final class Window<K> {
   void add(Counts<K> sample) {
     samples.addLast(sample);
     counted += sample.total();
+    busyRate = sample.total() == 0 ? busyRate : (double) counted / samples.size();
     emptyInARow = sample.total() == 0 ? Math.min(SILENT_SAMPLES, emptyInARow + 1) : 0;
     while (samples.size() > FEWEST_SAMPLES && canSpareOldest()) {
       counted -= samples.removeFirst().total();
@@ -50,9 +52,12 @@ final class Window<K> {
     return new Counts<>(samples.stream().mapToDouble(Counts::seconds).sum(), sums);
   }
 
-  /** Whether nothing has happened for so long that it says little of the present. */
+  /**
+   * Whether nothing has happened for so long, by its last rate, that it says little of the present.
+   */
   boolean isSilent() {
-    return emptyInARow == SILENT_SAMPLES;
+    return emptyInARow == SILENT_SAMPLES
+        || (emptyInARow >= FEWEST_SAMPLES && emptyInARow * busyRate >= SILENT_SAMPLES);
   }
 
   void clear() {

@@ -26,6 +26,7 @@ record Decision(
     long epochMillis,
     String route,
     String method,
+    @Nullable String unknownPath,
     Standing standing,
     String requestId,
     boolean requestIdCut,
@@ -61,14 +62,15 @@ record Decision(
     Response sent = outcome == null ? null : outcome.responseFor(call);
     String method = call.request().method().name();
     String id = call.request().id();
-    boolean cut = id.length() > MAX_ID_LENGTH;
+
     return new Decision(
         System.currentTimeMillis(),
         call.route(),
-        method.substring(0, Math.min(method.length(), MAX_METHOD_LENGTH)),
+        start(method, MAX_METHOD_LENGTH),
+        cause == Cause.UNKNOWN_PATH ? start(call.request().path(), MAX_ID_LENGTH) : null,
         call.standing(),
-        cut ? id.substring(0, MAX_ID_LENGTH) : id,
-        cut,
+        start(id, MAX_ID_LENGTH),
+        id.length() > MAX_ID_LENGTH,
         traceIdOf(call),
         Results.endingOf(outcome),
         cause == null ? answered : cause.reason().label(),
@@ -82,6 +84,10 @@ record Decision(
         call.deadline().elapsed(),
         call.timeline().queueNanos(),
         call.timeline().validatorNanos());
+  }
+
+  private static String start(String text, int most) {
+    return text.substring(0, Math.min(text.length(), most));
   }
 
   private static @Nullable String traceIdOf(Call call) {
@@ -109,6 +115,9 @@ record Decision(
     }
     out.writeStringProperty("method", method)
         .writeStringProperty("priority", standing.priority().label());
+    if (unknownPath != null) {
+      out.writeStringProperty("path", unknownPath);
+    }
     String caller = standing.caller();
     if (caller != null && !caller.isEmpty()) {
       out.writeStringProperty("caller", caller);

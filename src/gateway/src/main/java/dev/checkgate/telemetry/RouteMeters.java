@@ -65,7 +65,7 @@ public final class RouteMeters implements CheckListener {
           route.name(),
           meter -> !(meter instanceof Counter || (sameSla && meter instanceof Timer)));
     }
-    var group = new GroupMetrics(route.name(), source.group());
+    var group = new GroupMetrics(route.name(), source.groups());
     group.bindTo(registry);
     source.bindTo(registry);
     var checks =

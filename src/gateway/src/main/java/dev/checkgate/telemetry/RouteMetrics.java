@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a route serves, how its checks ended, and the state of its quota, blocking check and cache.
  *
+ * @param backup null unless the route has one
  * @param quota null unless the rate limit is the fleet's
  * @param blocking null unless a blocking check is loaded
  * @param cache null unless the route has a ttl
@@ -29,10 +30,16 @@ public record RouteMetrics(
     Route route,
     Tally tally,
     Group group,
+    @Nullable Group backup,
     @Nullable FleetQuota quota,
     @Nullable BlockingRunner blocking,
     @Nullable AnswerCache cache)
     implements MeterBinder {
+  /** Its validators, and then any backup. */
+  public List<Group> groups() {
+    return backup == null ? List.of(group) : List.of(group, backup);
+  }
+
   /** All that the route's meters are made from. */
   List<@Nullable Object> inputs() {
     return Arrays.asList(
@@ -42,6 +49,7 @@ public record RouteMetrics(
         route.classifier().hasPriorities(),
         tally,
         group,
+        backup,
         quota,
         blocking,
         cache);
@@ -66,6 +74,9 @@ public record RouteMetrics(
         "methods",
         route.methods().toString());
     PermitMetrics.bindSla(gauges, route.sla());
+    if (backup != null) {
+      gauges.add("backup.limit", "The backup's adaptive limit", backup.permits()::limit);
+    }
     if (quota != null) {
       gauges.add(
           "quota.shared",

@@ -7,28 +7,21 @@ import dev.checkgate.check.Call;
 import dev.checkgate.check.CheckListener;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Outcomes;
-import dev.checkgate.check.Request;
 import dev.checkgate.check.Timeline;
 import dev.checkgate.core.Cause;
 import dev.checkgate.core.Health;
 import dev.checkgate.group.Member;
 import dev.checkgate.group.Sender;
-import io.netty.handler.codec.http.HttpHeaders;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;
-import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.Context;
-import io.opentelemetry.context.propagation.TextMapGetter;
-import io.opentelemetry.context.propagation.TextMapPropagator;
 import io.opentelemetry.sdk.common.Clock;
 import io.opentelemetry.sdk.resources.Resource;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.export.BatchSpanProcessor;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -41,22 +34,6 @@ public final class Tracing implements CheckListener, AutoCloseable {
   private static final int QUEUE = 8192;
 
   private static final long LAST_EXPORT_SECONDS = 2;
-  private static final TextMapPropagator W3C = W3CTraceContextPropagator.getInstance();
-
-  private static final TextMapGetter<HttpHeaders> HEADERS =
-      new TextMapGetter<>() {
-        @Override
-        public Iterable<String> keys(HttpHeaders headers) {
-          return headers.names();
-        }
-
-        @Override
-        public @Nullable String get(@Nullable HttpHeaders headers, String name) {
-          return headers == null || !headers.contains(name)
-              ? null
-              : String.join(",", headers.getAll(name));
-        }
-      };
 
   private final SpanExport export;
   private final SdkTracerProvider provider;
@@ -95,7 +72,8 @@ public final class Tracing implements CheckListener, AutoCloseable {
                       .setSpanKind(SpanKind.CLIENT)
                       .setParent(Context.root().with(spanOf(call)))
                       .startSpan();
-              Mono<Outcome> attempt = next.send(member, asChildOf(span, call));
+              Mono<Outcome> attempt =
+                  next.send(member, call.with(TraceHeaders.under(span, call.request())));
               if (!span.isRecording()) {
                 return attempt;
               }
@@ -114,23 +92,12 @@ public final class Tracing implements CheckListener, AutoCloseable {
           tracer
               .spanBuilder("check")
               .setSpanKind(SpanKind.SERVER)
-              .setParent(W3C.extract(Context.root(), call.request().headers(), HEADERS))
+              .setParent(TraceHeaders.parentOf(call.request()))
               .setStartTimestamp(Clock.getDefault().now() - call.deadline().elapsed(), NANOSECONDS)
               .startSpan();
       timeline.setTraced(span);
     }
     return span;
-  }
-
-  private static Call asChildOf(Span span, Call call) {
-    Map<String, String> headers = new HashMap<>(4);
-    W3C.inject(
-        Context.root().with(span), headers, (unused, name, value) -> headers.put(name, value));
-    Request request = call.request();
-    for (var header : headers.entrySet()) {
-      request = request.withHeader(header.getKey(), header.getValue());
-    }
-    return call.with(request);
   }
 
   private void end(Span span, Member member, @Nullable Outcome outcome) {
@@ -139,7 +106,7 @@ public final class Tracing implements CheckListener, AutoCloseable {
     if (outcome instanceof Outcome.Answered answer) {
       span.setAttribute("http.response.status_code", answer.response().status());
     }
-    end(span, outcome);
+    end(span, outcome, outcome != null && outcome.health() != Health.HEALTHY);
   }
 
   @Override
@@ -165,16 +132,21 @@ public final class Tracing implements CheckListener, AutoCloseable {
     if (decision.grpcStatus() != null) {
       span.setAttribute("rpc.grpc.status_code", decision.grpcStatus());
     }
-    end(span, outcome);
+    // By OpenTelemetry's conventions, a 4xx is no error of the server's.
+    end(
+        span,
+        outcome,
+        outcome instanceof Outcome.Degraded
+            || (outcome != null && call.protocol().statusOf(outcome.responseFor(call)) >= 500));
   }
 
-  private void end(Span span, @Nullable Outcome outcome) {
+  private void end(Span span, @Nullable Outcome outcome, boolean error) {
     span.setAttribute("checkgate.outcome", Results.endingOf(outcome).label());
     Cause cause = Results.causeOf(outcome);
     if (cause != null) {
       span.setAttribute("checkgate.cause", cause.label());
     }
-    if (outcome != null && outcome.health() != Health.HEALTHY) {
+    if (error) {
       span.setStatus(StatusCode.ERROR);
     }
     export.countEnded();

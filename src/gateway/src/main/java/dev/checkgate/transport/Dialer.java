@@ -3,6 +3,7 @@ package dev.checkgate.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.checkgate.core.Cause;
+import dev.checkgate.io.HostAndPort;
 import dev.checkgate.tls.ClientHandshake;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
@@ -15,19 +16,24 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.proxy.ProxyConnectionEvent;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.io.EOFException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections to one machine from one event loop: TCP, then TLS, then the HTTP version. */
+/**
+ * Opens connections to one machine from one event loop: TCP, any tunnel, TLS, and then the HTTP
+ * version.
+ */
 final class Dialer {
   private final ValidatorUrl url;
   private final Supplier<List<InetAddress>> addresses;
@@ -79,12 +85,18 @@ final class Dialer {
       ConnectionListener pool, List<InetAddress> toTry, int index, int othersToTry) {
     int setUpMillis = (int) setUpTime.get().toMillis();
     long began = System.nanoTime();
+    InetAddress address = toTry.get(index);
     Bootstrap socket =
         bootstrap
             .clone()
-            .handler(new SetUp(pool, began, setUpMillis))
+            .handler(new SetUp(pool, address, began, setUpMillis))
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, setUpMillis);
-    ChannelFuture connecting = socket.connect(toTry.get(index), url.place().port());
+    HostAndPort place = url.place();
+    ChannelFuture connecting =
+        socket.connect(
+            url.proxy() == null
+                ? new InetSocketAddress(address, place.port())
+                : InetSocketAddress.createUnresolved(place.host(), place.port()));
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
@@ -103,11 +115,13 @@ final class Dialer {
   /** Takes a connected socket to the point where it can carry a check. */
   private final class SetUp extends ChannelInboundHandlerAdapter {
     private final ConnectionListener pool;
+    private final InetAddress address;
     private final long began;
     private final int setUpMillis;
     private final Promise<Void> ready = loop.newPromise();
 
-    SetUp(ConnectionListener pool, long began, int setUpMillis) {
+    SetUp(ConnectionListener pool, InetAddress address, long began, int setUpMillis) {
+      this.address = address;
       this.began = began;
       this.pool = pool;
       this.setUpMillis = setUpMillis;
@@ -119,6 +133,10 @@ final class Dialer {
         // Notices a host that vanished; a busy HTTP/2 connection would otherwise never be given up.
         socket.config().setTcpUserTimeout(setUpMillis);
       }
+      OutboundProxy proxy = url.proxy();
+      if (proxy != null) {
+        context.pipeline().addFirst(proxy.tunnelAt(address));
+      }
     }
 
     @Override
@@ -126,15 +144,11 @@ final class Dialer {
       Channel channel = context.channel();
       Future<?> timer =
           loop.schedule(
-              () -> ready.tryFailure(new TimeoutException("no TLS or HTTP/2 greeting")),
+              () ->
+                  ready.tryFailure(new TimeoutException("no tunnel, or no TLS or HTTP/2 greeting")),
               setUpMillis,
               MILLISECONDS);
-      // Later, because TLS closes the channel first, and then tells of the alert that it got.
-      Runnable giveUp =
-          () ->
-              ready.tryFailure(
-                  new EOFException("closed before its greeting; does it speak this protocol?"));
-      channel.closeFuture().addListener(closed -> loop.execute(giveUp));
+
       ready.addListener(
           done -> {
             timer.cancel(false);
@@ -145,6 +159,25 @@ final class Dialer {
               pool.notOpened(Cause.NO_CONNECTION, done.cause());
             }
           });
+      if (url.proxy() == null) {
+        secure(channel);
+      }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+      if (event instanceof ProxyConnectionEvent) {
+        secure(context.channel());
+      }
+    }
+
+    private void secure(Channel channel) {
+      // Later, because TLS closes the channel first, and then tells of the alert that it got.
+      Runnable giveUp =
+          () ->
+              ready.tryFailure(
+                  new EOFException("closed before its greeting; does it speak this protocol?"));
+      channel.closeFuture().addListener(closed -> loop.execute(giveUp));
       if (tls == null) {
         speak(channel, url.scheme() == ValidatorUrl.Scheme.H2C);
         return;

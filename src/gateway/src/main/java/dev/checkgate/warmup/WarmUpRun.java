@@ -7,6 +7,7 @@ import dev.checkgate.settings.InstanceVariables;
 import dev.checkgate.settings.RouteSettings;
 import dev.checkgate.settings.Settings;
 import dev.checkgate.settings.TracingSettings;
+import dev.checkgate.settings.UpstreamSettings;
 import dev.checkgate.wiring.GatewayConfiguration;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -81,28 +82,43 @@ public record WarmUpRun(Settings real, ConfigurableEnvironment environment, Even
 
   private Map<String, Object> replacements(RouteSettings route, WarmUpTraffic traffic) {
     Map<String, Object> values = new HashMap<>();
-    values.put("validator.urls", traffic.validatorsFor(route));
+    for (UpstreamSettings upstream : route.upstreams()) {
+      if (!upstream.isBackup() || !upstream.urls().isEmpty()) {
+        replacements(upstream, traffic)
+            .forEach((key, value) -> values.put(upstream.local(key), value));
+      }
+    }
     values.put("rate-limit.redis-url", "");
     values.put("rate-limit.instances", "");
     values.put("blocking.jars", "");
-    if (real.tls().validators().containsKey(route.name())) {
-      values.put("validator.ssl-bundle", WarmUpTraffic.BUNDLE);
-    }
+
     if (route.properties().cache().ttl() != null) {
       values.put("cache.ttl", "20ms");
     }
-    if (!route.properties().validator().forwardHeaders().contains(ForwardedHeaders.ANY)) {
-      values.put("validator.forward-headers", WarmUpTraffic.VARIANT + "," + WarmUpValidator.HANG);
-    }
+
     // Some checks wait and some are refused. Code that the JIT has never seen run would be thrown
     // away and compiled again at the worst moment, as overload begins.
     values.put("bulkhead.max-concurrent", WarmUpTraffic.CALLERS * 3 / 4);
     values.put("bulkhead.max-wait", "5ms");
-    // Cold code is slow, and no breaker is to open over that.
-    values.put("validator.timeout", "30s");
+
     values.put("sla", "1h");
     values.put("rate-limit.per-second", 1_000_000);
     values.put("rate-limit.burst", 1000);
+    return values;
+  }
+
+  private Map<String, Object> replacements(UpstreamSettings upstream, WarmUpTraffic traffic) {
+    Map<String, Object> values = new HashMap<>();
+    values.put("urls", traffic.validatorsFor(upstream.urls()));
+    values.put("proxy", "");
+    if (real.tls().towards(upstream) != null) {
+      values.put("ssl-bundle", WarmUpTraffic.BUNDLE);
+    }
+    if (!upstream.properties().forwardHeaders().contains(ForwardedHeaders.ANY)) {
+      values.put("forward-headers", WarmUpTraffic.VARIANT + "," + WarmUpValidator.HANG);
+    }
+    // Cold code is slow, and no breaker is to open over that.
+    values.put("timeout", "30s");
     return values;
   }
 }

@@ -1,7 +1,6 @@
 package dev.checkgate.warmup;
 
 import dev.checkgate.io.EventLoops;
-import dev.checkgate.settings.RouteSettings;
 import dev.checkgate.settings.Settings;
 import dev.checkgate.tls.ThrowawayBundle;
 import dev.checkgate.tls.TlsContexts;
@@ -74,9 +73,8 @@ final class WarmUpTraffic implements AutoCloseable {
     return bundles;
   }
 
-  /** The URLs of a validator for each scheme that the route uses. Routes share them. */
-  String validatorsFor(RouteSettings route) {
-    List<ValidatorUrl> urls = route.urls();
+  /** The URLs of a validator for each scheme among these. Routes share them. */
+  String validatorsFor(List<ValidatorUrl> urls) {
     Stream<ValidatorUrl.Scheme> schemes =
         urls.isEmpty()
             ? Stream.of(ValidatorUrl.Scheme.HTTP)

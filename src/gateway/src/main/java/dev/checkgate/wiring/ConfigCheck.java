@@ -44,7 +44,7 @@ public class ConfigCheck {
 
   private static void vetLog(CheckgateProperties.DecisionLog log) {
     try {
-      if (!log.path().isEmpty()) {
+      if (log.isFile()) {
         LogFile.vet(Path.of(log.path()));
       }
     } catch (IOException | InvalidPathException unusable) {

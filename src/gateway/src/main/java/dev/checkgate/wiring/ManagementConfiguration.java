@@ -42,7 +42,7 @@ class ManagementConfiguration {
         status,
         () ->
             status.sample(
-                Instance.read(settings.name(), readiness, server, memory),
+                Instance.read(settings.name(), readiness, server, memory, routes.isReloadRefused()),
                 routes.list().stream().map(ManagementConfiguration::watched).toList()));
   }
 
@@ -70,7 +70,7 @@ class ManagementConfiguration {
         route.methods() + " " + route.path(),
         route.sla(),
         route.classifier().hasPriorities(),
-        source.group(),
+        source.groups(),
         source.tally());
   }
 }

@@ -34,7 +34,11 @@ class RouteConfiguration {
       RouteMeters meters,
       ObjectProvider<Tracing> tracing) {
     var factory =
-        new RouteFactory(loops, memory, resolver, quotas, meters, tracing.getIfAvailable());
+        new RouteFactory(
+            loops,
+            memory,
+            new UpstreamFactory(loops, resolver, meters, tracing.getIfAvailable()),
+            quotas);
     return new Routes(settings, factory, meters, resolver.timer());
   }
 }

@@ -34,6 +34,7 @@ public final class Routes implements AutoCloseable {
 
   private long earlierExchangesEndBy = System.nanoTime();
   private volatile InForce inForce;
+  private volatile boolean reloadRefused;
 
   Routes(Settings settings, RouteFactory factory, RouteMeters meters, Scheduler timer) {
     this.factory = factory;
@@ -44,6 +45,15 @@ public final class Routes implements AutoCloseable {
 
   public Settings settings() {
     return inForce.settings();
+  }
+
+  /** Whether the last reload was refused, so that the files are not what is in force. */
+  public boolean isReloadRefused() {
+    return reloadRefused;
+  }
+
+  public void setReloadRefused(boolean refused) {
+    reloadRefused = refused;
   }
 
   Duration uploadTimeout() {
@@ -88,7 +98,8 @@ public final class Routes implements AutoCloseable {
     try {
       settings.routes().forEach(route -> prepared.add(factory.prepare(settings, route, next)));
       Flux.fromIterable(prepared)
-          .flatMapIterable(RouteFactory.Prepared::validators)
+          .flatMapIterable(RouteFactory.Prepared::upstreams)
+          .flatMapIterable(UpstreamFactory.Prepared::validators)
           .concatMap(Validator::firstLookUp)
           .take(FIRST_LOOK_UP)
           .blockLast();
@@ -106,8 +117,9 @@ public final class Routes implements AutoCloseable {
 
   /** A mistyped host must not take over checks that are being answered. */
   private static void requireAnAddress(RouteFactory.Prepared route) {
-    if (route.allNew()
-        && route.validators().stream().noneMatch(each -> each.discovery().isResolved())) {
+    UpstreamFactory.Prepared first = route.upstreams().get(0);
+    if (first.allNew()
+        && first.validators().stream().noneMatch(each -> each.discovery().isResolved())) {
       throw new StartupException(
           route.settings().key("validator.urls") + " has no host that resolves.");
     }

@@ -11,6 +11,7 @@ import dev.checkgate.telemetry.InstanceMetrics;
 import dev.checkgate.telemetry.LogFile;
 import dev.checkgate.telemetry.RouteMeters;
 import dev.checkgate.telemetry.SpanExport;
+import dev.checkgate.telemetry.StandardOutput;
 import dev.checkgate.telemetry.Tracing;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -66,7 +67,10 @@ class TelemetryConfiguration {
     }
     try {
       return new DecisionLog(
-          new LogFile(Path.of(wanted.path())), wanted.outcomes(), settings.name(), registry);
+          wanted.isFile() ? new LogFile(Path.of(wanted.path())) : new StandardOutput(),
+          wanted.outcomes(),
+          settings.name(),
+          registry);
     } catch (IOException | InvalidPathException unusable) {
       throw unwritable(wanted, unusable);
     }
@@ -74,7 +78,7 @@ class TelemetryConfiguration {
 
   static StartupException unwritable(CheckgateProperties.DecisionLog log, Exception cause) {
     return new StartupException(
-        "checkgate.decision-log.path: cannot write %s. It must be a regular file that this user may read and write, in a folder that exists (%s)."
+        "checkgate.decision-log.path: cannot write %s. It must be /dev/stdout, or a regular file that this user may read and write, in a folder that exists (%s)."
             .formatted(log.path(), cause));
   }
 }

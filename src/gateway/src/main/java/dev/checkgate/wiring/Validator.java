@@ -16,14 +16,18 @@ final class Validator implements AutoCloseable {
   private final AtomicReference<WebClientTransport.Options> options;
 
   Validator(
-      ValidatorUrl url, WebClientTransport.Options first, HostResolver resolver, EventLoops loops) {
+      String name,
+      ValidatorUrl url,
+      WebClientTransport.Options first,
+      HostResolver resolver,
+      EventLoops loops) {
     var current = new AtomicReference<>(first);
     options = current;
     discovery =
         new Discovery(
-            url.name(), addresses -> new WebClientTransport(url, addresses, current::get, loops));
+            name, addresses -> new WebClientTransport(url, addresses, current::get, loops));
 
-    firstLookUp = discovery.start(resolver.follow(url.place().host()));
+    firstLookUp = discovery.start(resolver.follow(url.firstHop()));
   }
 
   Discovery discovery() {

@@ -34,7 +34,7 @@ class DiscoveryTest {
   private Supplier<List<InetAddress>> lastToTry;
 
   private Discovery start() {
-    var metrics = new GroupMetrics("default", group);
+    var metrics = new GroupMetrics("default", List.of(group));
     metrics.bindTo(registry);
     var discovery = new Discovery("http://v/", this::connect);
     group.follow(List.of(discovery), metrics::membersChanged);

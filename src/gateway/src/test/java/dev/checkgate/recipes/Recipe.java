@@ -14,6 +14,8 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.YamlPropertiesFactoryBean;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.core.io.FileSystemResource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
@@ -70,12 +72,16 @@ final class Recipe {
     return settings;
   }
 
-  /** No recipe sets a time, so the gateway has the tests' long SLA. */
+  /** Unless the recipe sets a time, the gateway has the tests' long SLA. */
   TestGateway gateway(String... more) {
+    return gateway(new DefaultSslBundleRegistry(), more);
+  }
+
+  TestGateway gateway(SslBundles bundles, String... more) {
     Stream<String> documented =
         settings().entrySet().stream().map(setting -> withPorts("--" + setting));
     var gateway =
-        new TestGateway(Stream.concat(documented, Stream.of(more)).toArray(String[]::new));
+        new TestGateway(bundles, Stream.concat(documented, Stream.of(more)).toArray(String[]::new));
     port(9000, gateway.port());
     return gateway;
   }

@@ -67,7 +67,8 @@ class StagesTest {
                 Duration.ofMillis(50),
                 ForwardedHeaders.ALL,
                 Upstream.Repeats.NEVER,
-                UnaryOperator.identity()))
+                UnaryOperator.identity()),
+            null)
         .assemble();
   }
 
@@ -124,7 +125,8 @@ class StagesTest {
                     Duration.ZERO,
                     ForwardedHeaders.ALL,
                     Upstream.Repeats.NEVER,
-                    UnaryOperator.identity()))
+                    UnaryOperator.identity()),
+                null)
             .assemble();
     var finish = new Semaphore(0);
     plugIn =
@@ -194,7 +196,8 @@ class StagesTest {
                 Duration.ZERO,
                 ForwardedHeaders.ALL,
                 Upstream.Repeats.NEVER,
-                UnaryOperator.identity()));
+                UnaryOperator.identity()),
+            null);
     assertThat(stages.assemble().check(calls.call("")).block())
         .isInstanceOf(Outcome.Degraded.class);
   }

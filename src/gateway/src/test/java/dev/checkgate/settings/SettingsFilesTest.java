@@ -198,6 +198,18 @@ class SettingsFilesTest {
             "bulkhead.max-concurrent is not a setting. Did you mean checkgate.bulkhead.max-concurrent?");
   }
 
+  @Test
+  void anUnquotedStarGetsAHint() {
+    for (String value : new String[] {"*", "[*]", "*\n  sla: 1s"}) {
+      assertThatThrownBy(
+              () ->
+                  read(
+                      "application.yml",
+                      ("checkgate:\n  methods: " + value + "\n").getBytes(UTF_8)))
+          .hasMessageContaining("in line 2 starts with *, & or !. Put it in quotes");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -25,6 +25,19 @@ class SettingsTest {
     return TestSettings.of(properties);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "checkgate.validator.retries",
+    "checkgate.secret",
+    "checkgate.rate-limit.per-minute",
+    "checkgate.tls.enabled"
+  })
+  void aKeyThatIsLikeNoneGetsNoGuess(String key) {
+    assertThatExceptionOfType(StartupException.class)
+        .isThrownBy(() -> read(key, "1"))
+        .withMessage(key + " is not a setting.");
+  }
+
   @Test
   void defaultsAreTheContracts() {
     Settings setup = read("unrelated.key", "1");
@@ -34,7 +47,7 @@ class SettingsTest {
     assertThat(settings.bulkhead().maxConcurrent()).isEqualTo(2000);
     assertThat(settings.bulkhead().adaptive()).isTrue();
     assertThat(settings.maxWait()).hasMillis(50);
-    assertThat(settings.rateLimit().perSecond()).isEqualTo(10_000);
+    assertThat(settings.rateLimit().perSecond()).isEqualTo("10000");
     assertThat(settings.maxBodyBytes()).isEqualTo(1 << 20);
     assertThat(settings.fallback().body()).isNull();
     assertThat(setup.ports().traffic()).isEqualTo(new InetSocketAddress(9000));
@@ -58,12 +71,23 @@ class SettingsTest {
           checkgate.bulkhead.max-wait       | 300ms             | uses up checkgate.sla
           checkgate.bulkhead.max-concurrent | 0                 | must be from 1
           checkgate.bulkhead.max-concurrent | 2,000             | must be a whole number
-          checkgate.rate-limit.per-second   | -1                | must be from 1
+          checkgate.rate-limit.per-second   | -1                | must be from 0.001
+          checkgate.rate-limit.per-second   | 10.000            | could mean thousands
+          checkgate.rate-limit.per-second   | 0,5               | must be a number such as 0.1
+          checkgate.validator.proxy         | proxy:3128        | must be http://[user:password@]host:port
+          checkgate.validator.proxy         | http://u:secret%@p | Write it as %25
+          checkgate.validator.max-pause     | 2d                | must be from 0ms to 24h
+          checkgate.backup.urls             | 127.0.0.1:80/x    | checkgate.backup.urls entry 1 has no scheme
+          checkgate.backup.headers.key      | secret            | needs checkgate.backup.urls
+          checkgate.backup.timeout          | 2s                | is above checkgate.sla
+          checkgate.fallback.body           | {"a":{"b":1}      | starts like JSON, but is malformed
+          checkgate.fallback.body           | {"a":1}}          | starts like JSON, but is malformed
+          checkgate.routes.b.validator.urls | http://b          | checkgate.routes.b.path is not set
           checkgate.max-body                | 1GB               | this heap allows
           checkgate.response                | wrapped           | passthrough or envelope
           checkgate.path                    | check             | starts with a slash
           checkgate.fallback.status         | 200               | needs checkgate.fallback.body
-          checkgate.validator.urls          | validator:8080    | must start with http://
+          checkgate.validator.urls          | validator:8080    | has no scheme. Put http:// before it
           checkgate.validator.urls          | http://u:secret@v | holds a user name
           checkgate.validator.urls          | http://v:99999    | malformed host or port
           checkgate.validator.urls          | http://v,http://v | entry 2 repeats

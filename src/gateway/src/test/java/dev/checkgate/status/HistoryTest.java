@@ -80,7 +80,7 @@ class HistoryTest {
     Tally tally = gateway.routes.get("default").tally();
     gateway.routes.put(
         "default",
-        new WatchedRoute("default", "GET /", Duration.ofSeconds(1), false, group, tally));
+        new WatchedRoute("default", "GET /", Duration.ofSeconds(1), false, List.of(group), tally));
     gateway.idle(1);
     assertThat(points()).extracting(Point::slaMs).containsExactly(300f, 300f, 1000f);
   }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.checkgate.support.StubValidator;
 import dev.checkgate.support.Wire;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -32,9 +34,9 @@ class PageTablesIT {
       browser.awaitText("#headline", "Route policy: Validator .* is down", both);
       browser.awaitText(
           "#routes",
-          "default\\s+Keeping up\\s+100%[\\s\\S]*policy\\s+Validator trouble\\s+0%",
+          "policy\\s+Validator trouble\\s+0%[\\s\\S]*default\\s+Keeping up\\s+100%",
           both);
-      assertThat(browser.find("#routes tr:last-child td").getDomAttribute("data-note"))
+      assertThat(browser.find("#routes tr:first-child td").getDomAttribute("data-note"))
           .startsWith("GET /policy/");
       assertThat(browser.text("#latency .u-legend")).containsPattern("SLA\\s*60,000");
 
@@ -44,6 +46,28 @@ class PageTablesIT {
       assertThat(browser.text("#latency .u-legend")).containsPattern("SLA\\s*61,000");
       assertThat(browser.text("#refusals .u-legend")).doesNotContain("validator-down");
       assertThat(browser.log()).isEmpty();
+    }
+  }
+
+  @Test
+  void amongManyRoutesTheFailingOneComesFirstAndItsTroubleStaysInTheList() {
+    List<String> settings = new ArrayList<>(List.of(urls, "methods=GET"));
+    for (char name = 'a'; name <= 'm'; name++) {
+      settings.addAll(
+          List.of(
+              "routes." + name + "." + urls,
+              "routes." + name + ".path=/" + name,
+              "routes." + name + ".methods=GET"));
+    }
+    validator.behave(check -> check.answer(500, ""));
+    try (var gateway = browser.open(settings.toArray(String[]::new))) {
+      browser.awaitText(
+          "#routes tr:first-child", "^m\\s+Validator trouble", () -> gateway.get("/m"));
+      validator.behave(StubValidator.Received::echo);
+      browser.awaitText("#routes tr:last-child", "^m\\s+Keeping up", () -> gateway.get("/m"));
+      browser.find("#routes a[href='#a']").click();
+      browser.awaitText("#headline", "^Route a: Idle");
+      assertThat(browser.text("#incidents")).containsPattern("Route m: Validator .*\\s+Over");
     }
   }
 

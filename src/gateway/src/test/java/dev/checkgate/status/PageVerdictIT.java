@@ -98,6 +98,68 @@ class PageVerdictIT {
   }
 
   @Test
+  void aWrongKeyShowsAndSoDoesARefusedReloadThatHoldsBackTheRightOne() {
+    validator.behave(check -> check.answer("new".equals(check.headers.get("key")) ? 200 : 401, ""));
+    try (var gateway = browser.open(urls, "validator.headers.Key=old")) {
+      browser.awaitText(
+          ".verdict",
+          "Every answer is a denial\\s+All recent answers are 401",
+          () -> burst(gateway));
+      assertThat(browser.text("#answers")).containsPattern("401\\s+100%");
+      assertThat(browser.find("#reload").isDisplayed()).isFalse();
+      assertThat(gateway.reload(urls, "validator.headers.Key=new", "slaa=1s")).isFalse();
+      await().until(() -> browser.find("#reload").isDisplayed());
+      assertThat(gateway.reload(urls, "validator.headers.Key=new")).isTrue();
+      browser.awaitText("#headline", "Keeping up", () -> burst(gateway));
+      assertThat(browser.find("#reload").isDisplayed()).isFalse();
+    }
+  }
+
+  @Test
+  void aValidatorThatIsTooSlowIsSaidToTimeOut() {
+    validator.behave(check -> {});
+    try (var gateway = browser.open(urls, "validator.timeout=50ms")) {
+      browser.awaitText(
+          "#explanation", "take longer than checkgate.validator.timeout", () -> burst(gateway));
+      assertThat(browser.text("#headline")).endsWith("is timing out");
+      assertThat(note()).startsWith("breaker open");
+    }
+  }
+
+  @Test
+  void aPausedValidatorIsShownBesideTheBackupThatTookOver() {
+    validator.behave(check -> check.answer(429, "", "Retry-After", "600"));
+    try (var reserve = new StubValidator();
+        var gateway =
+            browser.open(urls, "validator.max-pause=1h", "backup.urls=" + reserve.url("http"))) {
+      browser.awaitText("#members", "Paused[\\s\\S]*backup http\\S+\\s+Up", () -> burst(gateway));
+      assertThat(browser.text("#headline")).endsWith(":" + validator.port() + " is paused");
+    }
+  }
+
+  @Test
+  void afterAnOutageOfOneOfTwoTheOtherIsNeverBlamed() {
+    try (var other = new StubValidator().behave(check -> check.answer(500, ""));
+        var gateway = browser.open(urls + "," + other.url("http"))) {
+      browser.awaitText("#members", "Down", () -> burst(gateway));
+      other.behave(StubValidator.Received::echo);
+      browser.awaitText("#headline", "Keeping up", () -> burst(gateway));
+      assertThat(browser.text("#incidents"))
+          .contains(":" + other.port())
+          .doesNotContain(":" + validator.port());
+    }
+  }
+
+  @Test
+  void troubleEndsWithTheTraffic() {
+    try (var gateway = browser.open(urls, "rate-limit.per-second=1")) {
+      browser.awaitText("#headline", "callers are the bottleneck", () -> burst(gateway));
+      browser.awaitText("#headline", "Idle");
+      assertThat(browser.text("#incidents")).containsPattern("bottleneck\\s+Over");
+    }
+  }
+
+  @Test
   void whileWarmingUpItSaysSo() {
     try (var gateway = browser.show(TestGateway.warmingUp(urls))) {
       browser.awaitText("#headline", "^Warming up$");

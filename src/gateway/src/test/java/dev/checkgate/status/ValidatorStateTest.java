@@ -83,6 +83,53 @@ class ValidatorStateTest {
   }
 
   @Test
+  void afterAnOutageOfOneOfTwoOnlyThatOneIsBlamed() {
+    var stopped = new AtomicInteger();
+    gateway.route(
+        "default",
+        2000,
+        good,
+        gateway.validator("b:80", n -> stopped.get() == 1 ? null : Calls.OK));
+    gateway.send(5, 10);
+    stopped.set(1);
+    gateway.send(5, 12);
+    stopped.set(0);
+    for (int i = 0; i < 40; i++) {
+      gateway.send(5, 1);
+      assertThat(gateway.verdict().headline()).doesNotContain("a:80");
+    }
+    assertThat(gateway.report().incidents()).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 1000})
+  void oneThatIsTooSlowIsSaidToTimeOutAlsoWhenItsBreakerIsOpen(int rate) {
+    gateway.route("default", 2000, gateway.validator("a:80", n -> null));
+    gateway.send(rate, 40);
+    assertThat(gateway.report().route().validators().get(0).breakerOpen()).isTrue();
+    for (int i = 0; i < 2; i++) {
+      assertThat(gateway.verdict().headline()).isEqualTo("Validator a:80 is timing out");
+      assertThat(gateway.verdict().explanation()).contains("checkgate.validator.timeout");
+      gateway.idle(20);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 1000})
+  void nothingButDenialsIsPointedOutAndOneApprovalIsEnoughToEndThat(int rate) {
+    var status = new AtomicInteger(401);
+    gateway.route(
+        "default", 2000, gateway.validator("a:80", n -> Calls.status(status.getAndSet(401))));
+    gateway.send(rate, 25);
+    assertThat(gateway.verdict().headline()).isEqualTo("Every answer is a denial");
+    assertThat(gateway.report().route().answers().get("401").share()).isEqualTo(1);
+    assertThat(gateway.states()).containsExactly(State.UP);
+    status.set(200);
+    gateway.send(rate, 1);
+    assertThat(gateway.verdict().headline()).isEqualTo("Keeping up");
+  }
+
+  @Test
   void oneWhoseOnlyCallFailedIsNotUp() {
     gateway.route("default", 2000, dead);
     gateway.send(1, 1);

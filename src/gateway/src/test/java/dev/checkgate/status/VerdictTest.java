@@ -118,6 +118,14 @@ class VerdictTest {
   }
 
   @Test
+  void anOverloadIsOverThreeSecondsAfterItsLastChecksHoweverFewThoseWere() {
+    gateway.end(1000, 5, n -> Outcome.refusal(Cause.LIMIT));
+    gateway.end(20, 1, n -> Outcome.refusal(Cause.LIMIT));
+    gateway.idle(3);
+    assertThat(gateway.verdict().kind()).isEqualTo(Kind.IDLE);
+  }
+
+  @Test
   void oneCheckThatIsLostIsNotKeepingUp() {
     gateway.end(1, 1, n -> Outcome.refusal(Cause.SHORT_DEADLINE));
     assertThat(gateway.verdict().headline()).isEqualTo("Too few checks to judge");

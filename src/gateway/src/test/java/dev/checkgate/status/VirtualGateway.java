@@ -41,7 +41,8 @@ final class VirtualGateway {
     Group group = Calls.group(() -> reads.getAndIncrement() == 0 ? 10_000 : limit);
     group.setMembers(List.of(validators));
     Tally tally = routes.containsKey(name) ? routes.get(name).tally() : new Tally();
-    routes.put(name, new WatchedRoute(name, "POST /" + name, Calls.SLA, true, group, tally));
+    routes.put(
+        name, new WatchedRoute(name, "POST /" + name, Calls.SLA, true, List.of(group), tally));
     sample();
     return group;
   }
@@ -104,7 +105,7 @@ final class VirtualGateway {
 
   void sample() {
     Instant time = wallClock.plusNanos(calls.clock.now(NANOSECONDS));
-    status.sample(new Instance("gate", phase, time, 0, 0, 0), List.copyOf(routes.values()));
+    status.sample(new Instance("gate", phase, time, 0, 0, 0, false), List.copyOf(routes.values()));
   }
 
   Report report(String route, String cursor) {

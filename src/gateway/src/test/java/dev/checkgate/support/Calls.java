@@ -132,7 +132,8 @@ public final class Calls {
             null,
             null,
             cache,
-            new Upstream(group, maxWait, ForwardedHeaders.ALL, repeats, UnaryOperator.identity()))
+            new Upstream(group, maxWait, ForwardedHeaders.ALL, repeats, UnaryOperator.identity()),
+            null)
         .assemble();
   }
 }

@@ -64,6 +64,11 @@ public final class Program implements AutoCloseable {
     }
   }
 
+  /** Waits for the end, for as long as the test may take. */
+  public int exitCode() throws InterruptedException {
+    return process.waitFor();
+  }
+
   public String output() throws IOException {
     return Files.readString(output);
   }
@@ -81,6 +86,7 @@ public final class Program implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
     process.destroyForcibly().onExit().join();
     Files.deleteIfExists(output);
   }

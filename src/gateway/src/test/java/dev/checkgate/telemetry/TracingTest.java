@@ -181,6 +181,49 @@ class TracingTest {
   }
 
   @Test
+  void aB3TraceIsContinuedInTheFormThatItCameIn() throws Exception {
+    try (var gateway = gateway(0)) {
+      gateway.postAsync("{}", "b3", TRACE + "-" + PARENT + "-1");
+      var single = validator.next();
+      single.echo();
+      List<Span> spans = collect(2);
+      assertThat(hex(spans.get(1).getParentSpanId())).isEqualTo(PARENT);
+      assertThat(single.headers.get("b3"))
+          .isEqualTo(TRACE + "-" + hex(spans.get(0).getSpanId()) + "-1");
+      assertThat(single.headers.get("traceparent")).contains(TRACE);
+
+      gateway.postAsync(
+          "{}",
+          "X-B3-TraceId",
+          TRACE,
+          "X-B3-SpanId",
+          PARENT,
+          "X-B3-ParentSpanId",
+          PARENT,
+          "X-B3-Sampled",
+          "1");
+      var multi = validator.next();
+      multi.echo();
+      assertThat(multi.headers.getAll("x-b3-spanid"))
+          .containsExactly(hex(collect(2).get(0).getSpanId()));
+      assertThat(multi.headers.getAll("x-b3-traceid")).containsExactly(TRACE);
+      assertThat(multi.headers.contains("x-b3-parentspanid")).isFalse();
+    }
+  }
+
+  @Test
+  void aServerSpanIsAnErrorOnlyForA5xx() throws Exception {
+    try (var gateway = gateway(1)) {
+      gateway.get("/check");
+      gateway.post("{}", "X-Timeout-Ms", "0");
+      assertThat(collect(3))
+          .filteredOn(span -> span.getName().startsWith("check"))
+          .map(span -> span.getStatus().getCode().name())
+          .containsExactly("STATUS_CODE_UNSET", "STATUS_CODE_ERROR");
+    }
+  }
+
+  @Test
   void aCallersDecisionNotToSampleIsFollowedAndPassedOn() throws Exception {
     try (var gateway = gateway(1)) {
       var answer = gateway.postAsync("{}", "traceparent", SAMPLED.replace("-01", "-00"));

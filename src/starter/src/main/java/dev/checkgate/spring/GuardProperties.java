@@ -57,13 +57,14 @@ record GuardProperties(
   /**
    * The bound on calls a second.
    *
-   * @param perSecond Calls admitted each second.
+   * @param perSecond Calls admitted each second. It may be a fraction.
    * @param burst Calls that may start at once. When unset, 100 ms' worth, but at least 20 or a
    *     second's worth, whichever is less.
    */
-  record RateLimit(@DefaultValue(Defaults.PER_SECOND) int perSecond, @Nullable Integer burst) {
+  record RateLimit(@DefaultValue(Defaults.PER_SECOND) double perSecond, @Nullable Integer burst) {
     RateLimit {
-      Assert.isTrue(perSecond > 0, "per-second must be at least 1");
+      Assert.isTrue(
+          perSecond > 0 && perSecond <= Integer.MAX_VALUE, "per-second must be above zero");
       Assert.isTrue(burst == null || burst > 0, "burst must be at least 1");
     }
   }

@@ -34,7 +34,7 @@ public final class Protection {
       int maxConcurrent,
       Duration maxWait,
       boolean adaptive,
-      int perSecond,
+      double perSecond,
       int burst) {}
 
   /** Hears how long each call took that was not abandoned. It must not block. */

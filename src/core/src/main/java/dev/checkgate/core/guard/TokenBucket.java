@@ -22,7 +22,7 @@ public final class TokenBucket {
     }
   }
 
-  private final int perSecond;
+  private final double perSecond;
   private final int burst;
   private final int reserve;
   private final LongSupplier clock;
@@ -38,7 +38,8 @@ public final class TokenBucket {
     this(permits, reserve, 0, Integer.MAX_VALUE, () -> 0);
   }
 
-  private TokenBucket(int permits, int reserve, int perSecond, int burst, LongSupplier nanoClock) {
+  private TokenBucket(
+      int permits, int reserve, double perSecond, int burst, LongSupplier nanoClock) {
     this.perSecond = perSecond;
     this.burst = burst;
     this.reserve = reserve;
@@ -47,7 +48,7 @@ public final class TokenBucket {
   }
 
   /** A bucket that starts full, and that time refills. */
-  public static TokenBucket refilling(int perSecond, int burst, LongSupplier nanoClock) {
+  public static TokenBucket refilling(double perSecond, int burst, LongSupplier nanoClock) {
     return new TokenBucket(burst, reserveFor(burst), perSecond, burst, nanoClock);
   }
 

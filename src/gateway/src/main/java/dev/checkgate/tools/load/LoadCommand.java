@@ -83,7 +83,8 @@ public final class LoadCommand extends Tool {
       names = "--max-p99",
       paramLabel = "TIME",
       converter = DurationOption.class,
-      description = "Gate: fail if the 99th percentile of all checks is slower.")
+      description =
+          "Gate: fail if the 99th percentile of all checks is slower, or none is answered.")
   private @Nullable Duration maxP99;
 
   @Override
@@ -137,14 +138,17 @@ public final class LoadCommand extends Tool {
                   run.onTimePercent(), met ? "reaches" : "is below", minOnTime)));
     }
     if (maxP99 != null) {
-      boolean met = run.p99Ms() <= maxP99.toMillis();
+      boolean quick = run.p99Ms() <= maxP99.toMillis();
+      boolean answered = run.success().count() > 0;
       gates.add(
           new Gate(
               "--max-p99",
-              met,
-              format(
-                  "a p99 of %.1f ms is %s --max-p99 %dms, counting all checks",
-                  run.p99Ms(), met ? "within" : "above", maxP99.toMillis())));
+              quick && answered,
+              quick && !answered
+                  ? "no check got an answer, so --max-p99 would measure only refusals"
+                  : format(
+                      "a p99 of %.1f ms is %s --max-p99 %dms, counting all checks",
+                      run.p99Ms(), quick ? "within" : "above", maxP99.toMillis())));
     }
     return gates;
   }

@@ -6,6 +6,7 @@ import dev.checkgate.settings.RouteProperties;
 import dev.checkgate.support.TestSettings;
 import dev.checkgate.tools.load.CapacitySearch.Finding;
 import dev.checkgate.tools.load.VirtualRuns.Workers;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,7 @@ class AdviceTest {
           .isGreaterThanOrEqualTo(Math.min(inFlight, 1_000_000));
       assertThat(advised.rateLimit().perSecond())
           .isGreaterThanOrEqualTo(DEFAULTS.rateLimit().perSecond())
-          .isGreaterThan(peak);
+          .isGreaterThan(BigDecimal.valueOf(peak));
     }
   }
 

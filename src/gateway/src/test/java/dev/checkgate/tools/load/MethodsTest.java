@@ -129,6 +129,15 @@ class MethodsTest {
         .contains("--distinct varies the default body");
   }
 
+  @Test
+  void quickRefusalsAlonePassNoLatencyGate() {
+    assertThat(load(endpoint.url("h2c"), "--max-p99=20s").exitCode()).isZero();
+    endpoint.reply = (check, response) -> Endpoint.send(response.status(503), "");
+    Invocation run = load(endpoint.url("h2c"), "--max-p99=20s");
+    assertThat(run.exitCode()).isIn(1, 3);
+    assertThat(run.out()).contains("no check got an answer");
+  }
+
   private static Invocation load(String url, String... options) {
     return Invocation.of(
         new LoadCommand(),

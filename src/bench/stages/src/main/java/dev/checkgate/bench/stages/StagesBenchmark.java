@@ -126,7 +126,8 @@ public class StagesBenchmark {
                 Duration.ofMillis(50),
                 ForwardedHeaders.ALL,
                 Upstream.Repeats.NEVER,
-                UnaryOperator.identity()))
+                UnaryOperator.identity()),
+            null)
         .assemble();
   }
 }
