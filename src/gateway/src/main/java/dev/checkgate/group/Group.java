@@ -35,6 +35,7 @@ public final class Group {
   private volatile List<Member> members = List.of();
 
   private volatile long maxPause;
+  private volatile boolean backed;
   private List<Discovery> sources = List.of();
 
   public Group(Shared shared) {
@@ -73,6 +74,10 @@ public final class Group {
   /** Sets the longest pause that a validator may ask for. With zero, it may not. */
   public void setMaxPause(Duration most) {
     maxPause = most.toNanos();
+  }
+
+  public void setBacked(boolean hasBackup) {
+    backed = hasBackup;
   }
 
   /** The nanoseconds until this member may be called again. */
@@ -136,6 +141,10 @@ public final class Group {
       if (!other.equals(failing) && other.isDoingWell()) {
         return Breaker.Alternative.ANOTHER_VALIDATOR;
       }
+    }
+    // Not while the breaker is closed, which must open no sooner for there being a backup.
+    if (backed && !failing.isUp()) {
+      return Breaker.Alternative.BACKUP;
     }
     return permits().isClearingBacklog()
         ? Breaker.Alternative.LOWER_LIMIT

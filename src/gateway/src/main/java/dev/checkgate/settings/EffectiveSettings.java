@@ -54,15 +54,7 @@ public final class EffectiveSettings {
     RouteProperties properties = route.properties();
     addAll(route.prefix(), properties);
     addDerived(route, "validator.timeout", properties.timeout(), "sla");
-    if (properties.backup().urls().isEmpty()) {
-      entries
-          .keySet()
-          .removeIf(
-              key ->
-                  key.startsWith(route.backup().key(""))
-                      && !key.endsWith(".urls")
-                      && !given.contains(key));
-    }
+
     addDerived(route, "backup.timeout", route.backup().timeout(), "validator.timeout");
     addDerived(route, "bulkhead.max-wait", properties.maxWait(), "sla");
     addDerived(

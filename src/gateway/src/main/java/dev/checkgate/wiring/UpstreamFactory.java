@@ -86,6 +86,7 @@ record UpstreamFactory(
         () -> {
           validators.forEach(Validator::setOptions);
           group.permits().reconfigure(limit(settings), longestHold(settings));
+          group.setBacked(!settings.isBackup() && !settings.route().backup().urls().isEmpty());
           group.setMaxPause(settings.properties().maxPause());
           group.follow(
               urls.stream().map(Validator::discovery).toList(), () -> meters.membersChanged(route));

@@ -45,6 +45,7 @@ class BackupTest {
   }
 
   private static Checker stages(Group first, Transport backup) {
+    first.setBacked(true);
     var rate = new RateLimit(new TokenBucket(Integer.MAX_VALUE, 0), new Precedence(false, false));
     var reserve =
         new Backup(
@@ -96,7 +97,7 @@ class BackupTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 45", "1000, 6"})
+  @CsvSource({"1, 45", "1000, 8"})
   void itTakesOverFromAValidatorThatHangsAndGivesTheChecksBack(int rate, int seconds) {
     boolean[] hangs = {false};
     var limit = new AdaptiveLimit(2000, 0.25, () -> calls.clock.now(TimeUnit.MILLISECONDS) / 1e3);
@@ -107,8 +108,8 @@ class BackupTest {
     assertThat(shareOf(OK, stages, rate, 5)).isEqualTo(1);
     hangs[0] = true;
     shareOf(FROM_BACKUP, stages, rate, seconds);
-    // At one a second, every other check or so is a trial.
-    assertThat(shareOf(FROM_BACKUP, stages, rate, 10)).isGreaterThan(rate == 1 ? 0.3 : 0.95);
+    // Trials are lost.
+    assertThat(shareOf(FROM_BACKUP, stages, rate, 10)).isGreaterThan(rate == 1 ? 0.75 : 0.95);
     hangs[0] = false;
     shareOf(OK, stages, rate, seconds);
     assertThat(shareOf(OK, stages, rate, 5)).isEqualTo(1);

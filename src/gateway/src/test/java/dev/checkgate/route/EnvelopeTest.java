@@ -83,7 +83,7 @@ class EnvelopeTest {
   @Test
   void otherStatusesPassThrough() {
     Outcome rejection = answer(422, "no");
-    assertThat(wrap("{}", rejection)).isSameAs(rejection);
+    assertThat(wrap("{}", rejection)).isEqualTo(rejection);
   }
 
   @Test

@@ -54,7 +54,8 @@ class ValidatorHeadersTest {
 
   @Test
   void withoutAValidatorTheyAreAMistake() {
-    assertThatThrownBy(() -> new TestGateway(KEY, "routes.b.validator.urls=http://v/"))
+    assertThatThrownBy(
+            () -> new TestGateway(KEY, "routes.b.path=/b", "routes.b.validator.urls=http://v/"))
         .hasMessageContaining("checkgate.validator.headers would do nothing");
   }
 }

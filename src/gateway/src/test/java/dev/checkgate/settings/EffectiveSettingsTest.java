@@ -38,6 +38,7 @@ class EffectiveSettingsTest {
               max-body: 1KB
               routes.b-c:
                 validator.urls: [http://a/, http://b/]
+                path: /b
             """);
     assertThat(lines("--spring.config.import=" + file, "--checkgate.max-body=64KB"))
         .contains(
@@ -47,6 +48,22 @@ class EffectiveSettingsTest {
             "checkgate.routes.b-c.validator.timeout=1s # follows checkgate.routes.b-c.sla",
             "checkgate.routes.b-c.response=passthrough # default",
             "server.port=9000 # default");
+  }
+
+  @Test
+  void whatWasSetComesFirstAndAProxysPasswordIsMasked() {
+    assertThat(
+            lines(
+                "--checkgate.drain=1s",
+                "--checkgate.validator.urls=http://v/",
+                "--checkgate.validator.proxy=http://u:s3?cr@t@p:1"))
+        .startsWith(
+            "# Set",
+            "checkgate.validator.urls=http://v/ # flag",
+            "checkgate.validator.proxy=http://******@p:1 # flag",
+            "checkgate.drain=1s # flag",
+            "",
+            "# Not set");
   }
 
   @Test

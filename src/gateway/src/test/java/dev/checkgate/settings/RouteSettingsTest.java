@@ -54,7 +54,7 @@ class RouteSettingsTest {
     assertThat(policy.timeout()).hasMillis(700);
     assertThat(policy.maxBodyBytes()).isEqualTo(2048);
     assertThat(policy.bulkhead().maxConcurrent()).isEqualTo(7);
-    assertThat(policy.rateLimit().perSecond()).isEqualTo(3);
+    assertThat(policy.rateLimit().perSecond()).isEqualTo("3");
     assertThat(policy.validator().urls()).containsExactly("http://p/v1");
     assertThat(policy.validator().idempotent()).isFalse();
     assertThat(policy.methods()).containsExactly("POST");
@@ -86,7 +86,10 @@ class RouteSettingsTest {
     assertThat(routes).extracting(RouteSettings::name).containsExactly("fraud-eu");
     RouteProperties route = routes.get(0).properties();
     assertThat(
-            List.of(route.path(), route.rateLimit().perSecond(), route.bulkhead().maxConcurrent()))
+            List.of(
+                route.path(),
+                route.rateLimit().perSecond().intValue(),
+                route.bulkhead().maxConcurrent()))
         .isEqualTo(List.of("/eu", 5, 6));
     assertThatThrownBy(
             () ->

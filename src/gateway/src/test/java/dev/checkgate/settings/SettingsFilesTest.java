@@ -84,7 +84,7 @@ class SettingsFilesTest {
   @ValueSource(strings = {"no", "on", "00417", "0x1f", "1e3", "null"})
   void yamlKeysArriveAsTheyWereWritten(String key) throws Exception {
     String text =
-        "checkgate.routes:\n  %1$s:\n    validator: {urls: 'http://v/', headers: {%1$s: x}}";
+        "checkgate.routes:\n  %1$s:\n    validator: {urls: 'http://v/', headers: {%1$s: x}}\n    path: /a";
     assertThat(effective(text.formatted(key).getBytes(UTF_8)))
         .contains(
             "checkgate.routes.%1$s.validator.headers.%1$s=****** # application.yml:3"
@@ -109,7 +109,7 @@ class SettingsFilesTest {
         readYaml(
             "rate-limit: {per-second: %1$s, burst: %1$s}\nmax-body: %1$s\nsla: %1$s"
                 .formatted(number));
-    assertThat(read.rateLimit().perSecond()).isEqualTo(10_000);
+    assertThat(read.rateLimit().perSecond()).isEqualTo("10000");
     assertThat(read.rateLimit().burst()).isEqualTo(10_000);
     assertThat(read.maxBodyBytes()).isEqualTo(10_000);
     assertThat(read.sla()).hasSeconds(10);
@@ -118,8 +118,8 @@ class SettingsFilesTest {
   @ParameterizedTest
   @ValueSource(strings = {"1.5", "10.000", "1:30", "1e99"})
   void aCountThatCouldBeMisreadIsRefused(String number) {
-    assertThatThrownBy(() -> readYaml("rate-limit.per-second: " + number))
-        .hasMessage("checkgate.rate-limit.per-second must be a whole number, not '%s'.", number);
+    assertThatThrownBy(() -> readYaml("rate-limit.burst: " + number))
+        .hasMessage("checkgate.rate-limit.burst must be a whole number, not '%s'.", number);
   }
 
   @ParameterizedTest
@@ -132,7 +132,7 @@ class SettingsFilesTest {
         checkgate:
           bulkhead:
             <<: *shared
-          routes.b.validator: {urls: 'http://v/', idempotent: yes}
+          routes.b: {path: /b, validator: {urls: 'http://v/', idempotent: yes}}
         server.port: 10_000
         ---
         spring.config.activate.on-profile: no

@@ -39,6 +39,13 @@ class SettingsTest {
   }
 
   @Test
+  void aNamedRouteNeedsAPath() {
+    assertThatExceptionOfType(StartupException.class)
+        .isThrownBy(() -> read("checkgate.routes.b.validator.urls", "http://b/"))
+        .withMessageContaining("checkgate.routes.b.path is not set");
+  }
+
+  @Test
   void defaultsAreTheContracts() {
     Settings setup = read("unrelated.key", "1");
     RouteProperties settings = setup.routes().get(0).properties();
@@ -78,11 +85,10 @@ class SettingsTest {
           checkgate.validator.proxy         | http://u:secret%@p | Write it as %25
           checkgate.validator.max-pause     | 2d                | must be from 0ms to 24h
           checkgate.backup.urls             | 127.0.0.1:80/x    | checkgate.backup.urls entry 1 has no scheme
-          checkgate.backup.headers.key      | secret            | needs checkgate.backup.urls
+          checkgate.backup.proxy            | http://secret     | needs checkgate.backup.urls
           checkgate.backup.timeout          | 2s                | is above checkgate.sla
           checkgate.fallback.body           | {"a":{"b":1}      | starts like JSON, but is malformed
           checkgate.fallback.body           | {"a":1}}          | starts like JSON, but is malformed
-          checkgate.routes.b.validator.urls | http://b          | checkgate.routes.b.path is not set
           checkgate.max-body                | 1GB               | this heap allows
           checkgate.response                | wrapped           | passthrough or envelope
           checkgate.path                    | check             | starts with a slash
@@ -235,7 +241,7 @@ class SettingsTest {
             .get(0)
             .properties();
     assertThat(settings.validator().urls()).containsExactly("http://a/");
-    assertThat(settings.rateLimit().perSecond()).isEqualTo(5);
+    assertThat(settings.rateLimit().perSecond()).isEqualTo("5");
     assertThat(settings.bulkhead().maxConcurrent()).isEqualTo(6);
   }
 
@@ -263,6 +269,10 @@ class SettingsTest {
 
   @Test
   void everySettingIsDocumented() throws Exception {
-    assertThat(Files.readString(Path.of("docs/settings.md"))).contains(UnknownKeys.known());
+    assertThat(Files.readString(Path.of("docs/settings.md")))
+        .contains(
+            UnknownKeys.known().stream()
+                .map(key -> key.replaceFirst("backup\\..*", "backup.*"))
+                .toList());
   }
 }

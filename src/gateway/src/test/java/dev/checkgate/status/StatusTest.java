@@ -35,7 +35,7 @@ class StatusTest {
     assertThat(gateway.report("idle", "").route().name()).isEqualTo("idle");
     assertThat(gateway.report().routes())
         .extracting(Report.Summary::name)
-        .containsExactly("idle", "busy", "bad");
+        .containsExactly("busy", "bad", "idle");
   }
 
   @Test

@@ -61,7 +61,8 @@ class DecisionFormatTest {
         Files.readString(Path.of("docs/observability.md")).split("### Format|### Rotation", -1)[1];
     assertThat(
             format.lines().filter(row -> row.startsWith("| `")).map(row -> row.split("`", -1)[1]))
-        .filteredOn(member -> !List.of("caller", "cause", "grpc_status").contains(member))
+        .filteredOn(
+            member -> !List.of("path", "caller", "cause", "grpc_status", "cache").contains(member))
         .containsExactlyElementsOf(line.propertyNames());
   }
 

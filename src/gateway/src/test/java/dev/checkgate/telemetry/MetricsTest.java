@@ -40,8 +40,9 @@ class MetricsTest {
   private final CheckMeters meters = new CheckMeters(registry, "a", Methods.ANY, Calls.SLA, tally);
 
   MetricsTest() {
-    new TallyMetrics(registry, RouteMeters.tagsOf("a"), tally.counts())
-        .bindOutcomes(Result::isPossible);
+    var counters = new TallyMetrics(registry, RouteMeters.tagsOf("a"), tally.counts());
+    counters.bindOutcomes(Result::isPossible);
+    counters.alsoAs("body.refusals", Cause.MEMORY);
   }
 
   @Test
@@ -166,6 +167,8 @@ class MetricsTest {
         new TestGateway(
             urls,
             "priority.header=P",
+            "cache.ttl=0",
+            "backup.urls=" + validator.url("h2c"),
             "--management.opentelemetry.tracing.export.otlp.endpoint=" + validator.url("http"),
             "decision-log.path=" + folder.resolve("log"),
             "blocking.jars=" + ThrowingCheck.jarIn(folder))) {

@@ -37,6 +37,8 @@ public final class Breaker {
     ANOTHER_VALIDATOR,
     /** The limit is letting a backlog clear, so timeouts are no sign of a hang yet. */
     LOWER_LIMIT,
+    /** A backup takes them while the breaker is open, but not a trial that timed out. */
+    BACKUP,
     NONE
   }
 
@@ -56,6 +58,7 @@ public final class Breaker {
   // Between trials. Beside another validator, each risks a check that would have been answered.
   private static final long PAUSE_ALONE_NANOS = MILLISECONDS.toNanos(400);
   private static final long PAUSE_BESIDE_ANOTHER_NANOS = SECONDS.toNanos(1);
+  private static final long PAUSE_BESIDE_BACKUP_NANOS = SECONDS.toNanos(5);
 
   /** After so many calls in a row were cut short, as many at a time are probes. */
   private static final int CUT_SHORT_IN_A_ROW = 10;
@@ -160,7 +163,16 @@ public final class Breaker {
       closed = false;
       log.warn("Validator {} is failing: its breaker is open", name);
     }
-    trialAt = closed ? NEVER : now + (alone ? PAUSE_ALONE_NANOS : PAUSE_BESIDE_ANOTHER_NANOS);
+    trialAt = closed ? NEVER : now + pauseAfter(health, alternative);
+  }
+
+  private static long pauseAfter(Health health, Alternative alternative) {
+    if (alternative == Alternative.BACKUP && health == Health.TIMED_OUT) {
+      return PAUSE_BESIDE_BACKUP_NANOS;
+    }
+    return alternative == Alternative.ANOTHER_VALIDATOR
+        ? PAUSE_BESIDE_ANOTHER_NANOS
+        : PAUSE_ALONE_NANOS;
   }
 
   private boolean isDown(boolean answered, boolean alone, long now) {

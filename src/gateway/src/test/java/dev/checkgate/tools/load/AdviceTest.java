@@ -29,7 +29,7 @@ class AdviceTest {
   @Test
   void itKnowsTheGatewaysDefaults() {
     assertThat(Advice.DEFAULT_CEILING).isEqualTo(DEFAULTS.bulkhead().maxConcurrent());
-    assertThat(Advice.DEFAULT_RATE_LIMIT).isEqualTo(DEFAULTS.rateLimit().perSecond());
+    assertThat(Advice.DEFAULT_RATE_LIMIT).isEqualTo(DEFAULTS.rateLimit().perSecond().intValue());
   }
 
   @Test
