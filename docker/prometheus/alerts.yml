@@ -87,12 +87,12 @@ groups:
           sum by (job, route, validator) (rate(checkgate_answers_total{status=~"401|403"}[5m])) > 0.05
           and
           sum by (job, route, validator) (rate(checkgate_answers_total{status!~"401|403"}[5m])) == 0
-          and
-          sum by (job, route, validator) (max_over_time(checkgate_answers_total{status=~"200|2xx"}[1d])) > 0
+          and on (job, route)
+          sum by (job, route) (max_over_time(checkgate_answers_total{status=~"200|2xx"}[1d])) > 0
         for: 2m
         labels: {severity: page}
         annotations:
-          summary: "{{ $labels.validator }} on route {{ $labels.route }} used to approve, and now gives only 401 or 403"
+          summary: "{{ $labels.validator }} on route {{ $labels.route }} gives only 401 or 403, where checks used to be approved"
 
       - alert: CheckgateQuotaLocal
         expr: avg_over_time(checkgate_quota_shared[2m]) < 0.75

@@ -320,4 +320,4 @@ tests:
         eval_time: 20m
         exp_alerts:
           - exp_labels: {job: pods, route: a, validator: expired, severity: page}
-            exp_annotations: {summary: "expired on route a used to approve, and now gives only 401 or 403"}
+            exp_annotations: {summary: "expired on route a gives only 401 or 403, where checks used to be approved"}

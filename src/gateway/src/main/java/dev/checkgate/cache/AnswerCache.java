@@ -12,14 +12,21 @@ import dev.checkgate.core.Health;
 import java.time.Duration;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** One route's kept answers and shared calls, and the two stages that use them. */
 public final class AnswerCache {
+  /** So many of the latest answers say whether the validator's can be shared as a rule. */
+  private static final int LATEST = 8;
+
   /** Each holds a permit, which bounds them. */
-  final ConcurrentMap<CacheKey, Mono<Outcome>> calls = new ConcurrentHashMap<>();
+  final ConcurrentMap<CacheKey, SharedCall> calls = new ConcurrentHashMap<>();
+
+  /** Up for an answer that could not be shared, and down for one that could. */
+  private final AtomicInteger unshared = new AtomicInteger();
 
   private final long ttl;
   private final long staleIfError;
@@ -84,16 +91,36 @@ public final class AnswerCache {
     return new Outcome.Degraded(answer.response(), refusal.cause(), true);
   }
 
+  /** Drops a verdict that a later one has replaced, though that could not be kept. */
+  public void forget(Call asSent) {
+    forget(CacheKey.of(asSent));
+  }
+
+  void forget(CacheKey key) {
+    entries.invalidate(key);
+  }
+
+  /** If so, a check that waited for a call would most likely lose its time for nothing. */
+  boolean seldomShares() {
+    return unshared.get() > 0;
+  }
+
   @Nullable Entry find(CacheKey key) {
     return entries.getIfPresent(key);
   }
 
   /** Keeps what it may of an answer, and returns whether other checks may have it. */
   boolean learn(CacheKey key, Outcome.Answered answer, long calledAt) {
+    // These may be about a header that is not in the key, such as an oversized trace context.
+    if (answer.response().status() == 400 || answer.response().status() == 431) {
+      return false;
+    }
     Entry entry = Entry.of(answer, calledAt, ttl, staleIfError);
     // A 429 or a 5xx is no verdict, so the last one stays.
     if (answer.health() == Health.HEALTHY) {
       entries.asMap().merge(key, entry, (kept, fresh) -> kept.calledAt() > calledAt ? kept : fresh);
+      unshared.updateAndGet(
+          count -> Math.max(-LATEST, Math.min(LATEST, count + (entry.shared() ? -1 : 1))));
     }
     return entry.shared();
   }

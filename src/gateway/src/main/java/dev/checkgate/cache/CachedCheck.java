@@ -14,7 +14,6 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
-import reactor.core.publisher.Sinks;
 import reactor.util.context.Context;
 
 /**
@@ -45,6 +44,9 @@ final class CachedCheck {
 
   private boolean timed;
   private boolean alone;
+
+  /** The call that it waits for, which may be its own. */
+  private @Nullable SharedCall awaited;
 
   /** Why the calls that it waited for gave it nothing. A later refusal is at least as strict. */
   private Outcome.@Nullable Refused earlier;
@@ -77,7 +79,7 @@ final class CachedCheck {
     if (deadline.remaining() > 0) {
       new OwnCall().ask();
     } else {
-      expire();
+      expire(0);
     }
   }
 
@@ -87,19 +89,18 @@ final class CachedCheck {
   private boolean reuse() {
     long now = deadline.now();
     Entry entry = cache.find(key);
-    if (entry != null) {
-      Outcome.Answered kept = entry.fresh(now);
-      if (kept != null) {
-        take(kept, CacheUse.HIT, entry.age(now));
-        return true;
-      }
-      alone |= !entry.shared();
+    Outcome.Answered kept = entry == null ? null : entry.fresh(now);
+    if (entry != null && kept != null) {
+      take(kept, CacheUse.HIT, entry.age(now));
+      return true;
     }
-    Mono<Outcome> underWay = alone ? null : cache.calls.get(key);
+    alone |= entry == null ? cache.seldomShares() : !entry.shared();
+    SharedCall underWay = alone ? null : cache.calls.get(key);
     if (underWay != null) {
+      awaited = underWay;
       keepTime();
       call.timeline().beginWork();
-      waits.add(underWay.publishOn(deadline.scheduler()).subscribe(this::hear));
+      waits.add(underWay.outcome.asMono().publishOn(deadline.scheduler()).subscribe(this::hear));
     }
     return underWay != null;
   }
@@ -134,19 +135,18 @@ final class CachedCheck {
   private void keepTime() {
     if (!timed) {
       timed = true;
+      long budget = deadline.budgetAt(deadline.now());
       waits.add(
           deadline
               .scheduler()
-              .schedule(this::expire, Math.max(0, deadline.remaining()), NANOSECONDS));
+              .schedule(() -> expire(budget), Math.max(0, deadline.remaining()), NANOSECONDS));
     }
   }
 
-  /**
-   * The call goes on, and its answer may be a denial, so nothing stands in unless an earlier one
-   * failed.
-   */
-  private void expire() {
-    finish(earlier != null ? earlier : Outcome.refusal(deadline.blame(0)).withoutFallback());
+  private void expire(long budgetNanos) {
+    Outcome.Refused refusal =
+        earlier != null ? earlier : Outcome.refusal(deadline.blame(budgetNanos));
+    finish(awaited != null && awaited.verdictBegun ? refusal.withoutFallback() : refusal);
   }
 
   private Outcome strictest(Outcome outcome) {
@@ -162,8 +162,7 @@ final class CachedCheck {
 
   /** The wait for a permit, and then a call that belongs to no one caller. */
   private final class OwnCall {
-    private final Sinks.One<Outcome> result = Sinks.one();
-    private final Mono<Outcome> offered = result.asMono();
+    private final SharedCall offered = new SharedCall();
     private boolean admitted;
     private boolean begun;
     private long calledAt;
@@ -197,7 +196,8 @@ final class CachedCheck {
           begun = true;
           calledAt = deadline.now();
           call.memory().keepOpen();
-          return next.check(permitted);
+          awaited = offered;
+          return next.check(permitted.onVerdict(() -> offered.verdictBegun = true));
         }
       }
       return Mono.just(UNUSED);
@@ -207,6 +207,9 @@ final class CachedCheck {
       if (begun) {
         boolean withheld =
             outcome instanceof Outcome.Answered answer && !cache.learn(key, answer, calledAt);
+        if (outcome instanceof Outcome.Refused && offered.verdictBegun) {
+          cache.forget(key);
+        }
         publish(withheld ? NOT_SHARED : outcome);
         finish(strictest(outcome));
       } else if (!admitted && !reuse()) {
@@ -225,7 +228,7 @@ final class CachedCheck {
     private void publish(Outcome outcome) {
       begun = false;
       cache.calls.remove(key, offered);
-      result.tryEmitValue(outcome);
+      offered.outcome.tryEmitValue(outcome);
       call.memory().letClose();
     }
   }

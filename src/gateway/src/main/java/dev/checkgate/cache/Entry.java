@@ -1,5 +1,6 @@
 package dev.checkgate.cache;
 
+import static io.netty.handler.codec.http.HttpHeaderNames.AGE;
 import static io.netty.handler.codec.http.HttpHeaderNames.CACHE_CONTROL;
 import static io.netty.handler.codec.http.HttpHeaderNames.SET_COOKIE;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -41,6 +42,7 @@ record Entry(
     }
     long fresh = ttl;
     long stale = staleIfError;
+    long aged = nanosIn(response.headers().get(AGE, ""));
     for (String line : valuesOf(CACHE_CONTROL, response)) {
       for (String directive : line.toLowerCase(Locale.ROOT).split(",", -1)) {
         String[] parts = directive.split("=", 2);
@@ -48,7 +50,8 @@ record Entry(
           case "no-store", "no-cache" -> {
             return unshared(calledAt);
           }
-          case "max-age", "s-maxage" -> fresh = Math.min(fresh, nanosIn(parts[parts.length - 1]));
+          case "max-age", "s-maxage" ->
+              fresh = Math.min(fresh, Math.max(0, nanosIn(parts[parts.length - 1]) - aged));
           case "must-revalidate", "proxy-revalidate" -> stale = 0;
           default -> {}
         }

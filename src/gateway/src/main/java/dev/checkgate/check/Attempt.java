@@ -50,6 +50,7 @@ public final class Attempt {
   /** The head of an answer other than a 5xx has come. */
   public void noteVerdictBegun() {
     verdictBegun = true;
+    call.onVerdict().run();
   }
 
   public boolean hasVerdictBegun() {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param route the name of its route; empty if its path has none
  * @param memory the account that the request and its answer are charged to
  * @param permit null until it has been admitted
+ * @param onVerdict runs when the head of an answer other than a 5xx has come
  */
 public record Call(
     String route,
@@ -20,7 +21,8 @@ public record Call(
     Deadline deadline,
     MemoryBudget.Account memory,
     Timeline timeline,
-    @Nullable Permit permit) {
+    @Nullable Permit permit,
+    Runnable onVerdict) {
 
   public Call(
       String route,
@@ -37,18 +39,25 @@ public record Call(
         deadline,
         memory,
         new Timeline(deadline.scheduler()),
-        null);
+        null,
+        () -> {});
   }
 
   public Call with(Request changed) {
-    return new Call(route, changed, standing, protocol, deadline, memory, timeline, permit);
+    return new Call(
+        route, changed, standing, protocol, deadline, memory, timeline, permit, onVerdict);
   }
 
   public Call with(Deadline other) {
-    return new Call(route, request, standing, protocol, other, memory, timeline, permit);
+    return new Call(route, request, standing, protocol, other, memory, timeline, permit, onVerdict);
+  }
+
+  public Call onVerdict(Runnable action) {
+    return new Call(route, request, standing, protocol, deadline, memory, timeline, permit, action);
   }
 
   public Call with(Permit held) {
-    return new Call(route, request, standing, protocol, deadline, memory, timeline, held);
+    return new Call(
+        route, request, standing, protocol, deadline, memory, timeline, held, onVerdict);
   }
 }

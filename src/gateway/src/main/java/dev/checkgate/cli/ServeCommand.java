@@ -2,6 +2,7 @@ package dev.checkgate.cli;
 
 import dev.checkgate.lifecycle.CheckgateApplication;
 import dev.checkgate.lifecycle.Reloader;
+import dev.checkgate.settings.RouteSettings;
 import dev.checkgate.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +43,9 @@ public final class ServeCommand implements Callable<Integer> {
         flags,
         context -> {},
         context -> {
-          warnOfUnusedProxy(context.getBean(Settings.class));
+          Settings settings = context.getBean(Settings.class);
+          warnOfUnusedProxy(settings);
+          settings.routes().forEach(ServeCommand::warnOfOpenBackup);
           hangUps.onEach(context.getBean(Reloader.class)::reload);
           return Launcher.serve(context, ServeCommand::announce);
         });
@@ -67,6 +70,17 @@ public final class ServeCommand implements Callable<Integer> {
                     .warn(
                         "HTTPS_PROXY is set, but not used. To call validators through a proxy, set {}",
                         key));
+  }
+
+  private static void warnOfOpenBackup(RouteSettings route) {
+    if (!route.backup().urls().isEmpty()
+        && route.backup().forwardsAll()
+        && !route.validators().forwardsAll()) {
+      LoggerFactory.getLogger(ServeCommand.class)
+          .warn(
+              "The backup gets every header of the caller's, unlike the validator. Set {}",
+              route.backup().key("forward-headers"));
+    }
   }
 
   private static void announce(Launcher.Addresses at) {

@@ -53,11 +53,11 @@ public final class Sending extends BaseSubscriber<Outcome> {
             caller.success(Outcome.refusal(deadline.blame(0)));
             return;
           }
-          if (group.pauseLeft(member, now) > 0) {
-            caller.success(group.unavailable(now));
-            return;
-          }
-          Pass pass = member.breaker.tryPass(deadline, now);
+          // A resend or a hedge may come for a member that has since been paused.
+          Pass pass =
+              group.pauseLeft(member, now) > 0
+                  ? Pass.REFUSED
+                  : member.breaker.tryPass(deadline, now);
           if (pass == Pass.REFUSED) {
             caller.success(Outcome.refusal(Cause.BREAKER_OPEN));
             return;

@@ -5,9 +5,11 @@ import dev.checkgate.check.Checker;
 import dev.checkgate.check.FixedHeaders;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.core.Cause;
+import dev.checkgate.core.Health;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.function.Consumer;
 import reactor.core.publisher.Mono;
 
 /** Validators in reserve, with their own limit, key and timeout. */
@@ -16,8 +18,12 @@ public record Backup(Upstream upstream, FixedHeaders headers, Duration timeout) 
   private static final Set<Cause> NOT_TAKEN =
       EnumSet.of(Cause.NO_CONNECTION, Cause.CONNECTION_CLOSED, Cause.BREAKER_OPEN, Cause.PAUSED);
 
-  /** The stage that gives them the checks that the stages below found nobody to take. */
-  Checker behind(Checker first) {
+  /**
+   * The stage that gives them the checks that the stages below found nobody to take.
+   *
+   * @param onVerdict hears of each check that they gave a healthy answer
+   */
+  Checker behind(Checker first, Consumer<Call> onVerdict) {
     Checker reserve =
         Chain.start()
             .then(upstream::watchShedding)
@@ -30,7 +36,15 @@ public record Backup(Upstream upstream, FixedHeaders headers, Duration timeout) 
             .flatMap(
                 outcome ->
                     wasNotTaken(outcome)
-                        ? reserve.check(forBackup(call)).map(later -> ofBoth(outcome, later))
+                        ? reserve
+                            .check(forBackup(call))
+                            .doOnNext(
+                                later -> {
+                                  if (later.health() == Health.HEALTHY) {
+                                    onVerdict.accept(call);
+                                  }
+                                })
+                            .map(later -> ofBoth(outcome, later))
                         : Mono.just(outcome));
   }
 

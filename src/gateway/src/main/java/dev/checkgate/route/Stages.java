@@ -3,6 +3,7 @@ package dev.checkgate.route;
 import dev.checkgate.blocking.BlockingRunner;
 import dev.checkgate.blocking.BlockingStage;
 import dev.checkgate.cache.AnswerCache;
+import dev.checkgate.check.Call;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.Outcome;
 import dev.checkgate.check.Response;
@@ -53,7 +54,7 @@ public record Stages(
         // Under the permit, which thereby bounds blocking work as well.
         .then(this::blockingCheckThenFallback)
         .then(this::staleIfError)
-        .then((Checker next) -> backup == null ? next : backup.behind(next))
+        .then((Checker next) -> backup == null ? next : backup.behind(next, this::supersede))
         // From here on a check is as the validator will see it, which makes it the cache's key.
         .then(validators.forwarded()::before)
         // With a cache or a backup, the permit is only for the call, and is taken here.
@@ -84,6 +85,13 @@ public record Stages(
 
   private Checker staleIfError(Checker next) {
     return cache == null ? next : cache.staleIfError(validators.forwarded()::filter, next);
+  }
+
+  /** After the backup's denial, an older approval must not come back as a stale answer. */
+  private void supersede(Call call) {
+    if (cache != null) {
+      cache.forget(validators.forwarded().filter(call));
+    }
   }
 
   private Checker cacheOrLateAdmission(Checker next) {

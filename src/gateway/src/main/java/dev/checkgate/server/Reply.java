@@ -142,7 +142,7 @@ final class Reply {
       headers.add(CACHE_STATUS, use.status());
     }
     if (timeline.ageNanos() >= 0) {
-      headers.set(AGE, timeline.ageNanos() / 1_000_000_000);
+      headers.set(AGE, headers.getInt(AGE, 0) + timeline.ageNanos() / 1_000_000_000);
     }
     headers.set(HeaderRules.REQUEST_ID, call.request().id()).add(SERVER_TIMING, timing(timeline));
     return body;

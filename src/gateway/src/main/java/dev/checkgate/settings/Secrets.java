@@ -22,7 +22,7 @@ final class Secrets {
       return MASK;
     }
     return URL_KEY.matcher(key).matches()
-        ? value.replaceFirst("//[^/]*@", "//" + MASK + "@").replaceFirst("\\?.*", "?" + MASK)
+        ? value.replaceFirst("\\?.*", "?" + MASK).replaceFirst("//[^/]*@", "//" + MASK + "@")
         : value;
   }
 }

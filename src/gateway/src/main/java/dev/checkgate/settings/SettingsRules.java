@@ -178,7 +178,7 @@ final class SettingsRules {
         "rate-limit.per-second",
         "must be from " + LEAST_RATE + " to " + Integer.MAX_VALUE + ", not " + rate);
     problems.require(
-        rate.scale() != 3 || rate.doubleValue() < 1,
+        !rate.toString().matches("[1-9]\\d*\\.\\d\\d0"),
         "rate-limit.per-second",
         "("
             + rate

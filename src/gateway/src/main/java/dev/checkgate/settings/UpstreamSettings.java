@@ -1,5 +1,6 @@
 package dev.checkgate.settings;
 
+import dev.checkgate.route.ForwardedHeaders;
 import dev.checkgate.transport.OutboundProxy;
 import dev.checkgate.transport.ValidatorUrl;
 import java.time.Duration;
@@ -23,6 +24,10 @@ public record UpstreamSettings(RouteSettings route, boolean isBackup) {
 
   public String key(String rest) {
     return route.key(local(rest));
+  }
+
+  public boolean forwardsAll() {
+    return properties().forwardHeaders().contains(ForwardedHeaders.ANY);
   }
 
   public Duration timeout() {

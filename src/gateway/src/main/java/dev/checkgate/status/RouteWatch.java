@@ -33,6 +33,7 @@ final class RouteWatch {
   private final Window<CacheUse> cacheWindow = Window.ofAtMost(100, 30);
   private final Differences<String> statuses = new Differences<>(this::answersSoFar);
   private final Window<String> statusWindow = Window.ofAtMost(100, 30);
+  private final Denials denials = new Denials();
   private final LongSupplier clock;
   private final Incidents incidents = new Incidents();
   private Map<Member, ValidatorWatch> watches = Map.of();
@@ -54,7 +55,9 @@ final class RouteWatch {
     window.add(taken.results());
     cacheWindow.add(cacheUses.take(tick));
     groups = route.groups();
-    statusWindow.add(statuses.take(tick));
+    Counts<String> fresh = statuses.take(tick);
+    statusWindow.add(fresh);
+    denials.add(fresh);
     // Validators that a reload has just put in did not lose the earlier checks.
     boolean allNew = permits != null && !permits.equals(route.group().permits());
     permits = route.group().permits();
@@ -72,7 +75,7 @@ final class RouteWatch {
             phase,
             checks,
             cache.sum(use -> use == CacheUse.STALE),
-            answers,
+            answers.total() == 0 ? null : denials.explanation().orElse(null),
             validators,
             point.inFlight());
     incidents.add(tick.uptime(), verdict, taken.results().sum(Result::isLost));

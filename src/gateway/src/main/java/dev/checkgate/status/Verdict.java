@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What the page says of one route: whether it keeps up, and if not, who is the bottleneck. */
 record Verdict(Kind kind, String headline, String explanation) {
@@ -33,20 +33,17 @@ record Verdict(Kind kind, String headline, String explanation) {
   /** More invalid requests than a browser or a person with curl leaves behind. */
   private static final int FEWEST_INVALID = 10;
 
-  /** More denials in a row than one visitor who is not signed in would get. */
-  private static final int FEWEST_DENIALS = 20;
-
   private static final int MOST_NAMED = 2;
 
   /**
    * @param stale how many of the checks got a stale answer
-   * @param answers the validators' own, by status
+   * @param denials null unless every answer is a denial
    */
   static Verdict of(
       Phase phase,
       Counts<Result> checks,
       long stale,
-      Counts<String> answers,
+      @Nullable String denials,
       List<Validator> validators,
       int inFlight) {
     Optional<Verdict> trouble =
@@ -56,7 +53,13 @@ record Verdict(Kind kind, String headline, String explanation) {
                     bottleneck(loss, validators)
                         .withStandIns(checks.sum(Result::isFallback), stale))
             .or(() -> troubledValidators(checks, validators))
-            .or(() -> onlyDenials(answers))
+            .map(verdict -> denials == null ? verdict : verdict.and(denials))
+            .or(
+                () ->
+                    Optional.ofNullable(denials)
+                        .map(
+                            words ->
+                                new Verdict(Kind.VALIDATOR, "Every answer is a denial", words)))
             .or(() -> invalidRequests(checks));
     // Checks are served in every phase, so a phase hides no trouble.
     return switch (phase) {
@@ -105,22 +108,8 @@ record Verdict(Kind kind, String headline, String explanation) {
 
   private static Verdict withTimeouts(Verdict verdict, List<Validator> validators) {
     return validators.stream().anyMatch(each -> each.breakerOpen() && each.state() == State.SLOW)
-        ? verdict.and("Calls hang, or take longer than checkgate.validator.timeout.")
+        ? verdict.and("Calls hang, or take longer than their timeout.")
         : verdict;
-  }
-
-  private static Optional<Verdict> onlyDenials(Counts<String> answers) {
-    if (answers.total() < FEWEST_DENIALS
-        || !Set.of("401", "403").containsAll(answers.each().keySet())) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        new Verdict(
-            Kind.VALIDATOR,
-            "Every answer is a denial",
-            "All recent answers are "
-                + answers.each().keySet().stream().sorted().collect(joining(" or "))
-                + ". If the checks are good, the validator's key may be wrong or expired."));
   }
 
   private Verdict withStandIns(long degraded, long stale) {

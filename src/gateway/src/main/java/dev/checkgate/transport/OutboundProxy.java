@@ -15,7 +15,7 @@ import org.springframework.web.util.UriUtils;
 /** An HTTP proxy that opens CONNECT tunnels to validators. */
 public record OutboundProxy(HostAndPort place, @Nullable String user, String password) {
   private static final Pattern URL =
-      Pattern.compile("(?i:http)://(?:([^:/@]*)(?::([^/]*))?@)?([^/@]+)/?");
+      Pattern.compile("(?i:http)://(?:([^:/?@]*)(?::([^/?]*))?@)?([^/@]+)/?");
 
   /** The messages leave the URL out: it may hold a password. */
   public static OutboundProxy parse(String url) {

@@ -1,7 +1,6 @@
 package dev.checkgate.warmup;
 
 import dev.checkgate.io.EventLoops;
-import dev.checkgate.route.ForwardedHeaders;
 import dev.checkgate.server.TrafficServer;
 import dev.checkgate.settings.InstanceVariables;
 import dev.checkgate.settings.RouteSettings;
@@ -114,7 +113,7 @@ public record WarmUpRun(Settings real, ConfigurableEnvironment environment, Even
     if (real.tls().towards(upstream) != null) {
       values.put("ssl-bundle", WarmUpTraffic.BUNDLE);
     }
-    if (!upstream.properties().forwardHeaders().contains(ForwardedHeaders.ANY)) {
+    if (!upstream.forwardsAll()) {
       values.put("forward-headers", WarmUpTraffic.VARIANT + "," + WarmUpValidator.HANG);
     }
     // Cold code is slow, and no breaker is to open over that.

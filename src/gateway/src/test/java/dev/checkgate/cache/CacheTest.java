@@ -108,7 +108,6 @@ class CacheTest {
     "401, true",
     "403, true",
     "302, false",
-    "400, false",
     "404, false",
     "429, false",
     "500, false"
@@ -276,6 +275,49 @@ class CacheTest {
     teach("a", with(status, header));
     calls.advance(10_000);
     assertThat(duringAHang(calls.call("a"))).isInstanceOf(Outcome.Refused.class);
+  }
+
+  @Test
+  void aVerdictThatHasBegunLetsNothingStandInForThoseWhoWaitOrComeLater() {
+    teach("a", Calls.OK);
+    calls.advance(10_000);
+    ask("a");
+    calls.advance(200);
+    var retrying = ask("a");
+    calls.advance(100);
+    validator.calls.get(2).onVerdict().run();
+    calls.advance(300);
+    assertThat(retrying.getNow(null)).isInstanceOf(Outcome.Refused.class);
+    assertThat(duringAHang(calls.call("a"))).isInstanceOf(Outcome.Refused.class);
+  }
+
+  @Test
+  void withAValidatorWhoseAnswersAreAllPersonalNoNewUserWaitsForAnother() {
+    teach("first", with(200, "Cache-Control: no-store"));
+    ask("new");
+    ask("new");
+    assertThat(validator.calls).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {400, 431})
+  void anAnswerToOneCallersBadHeaderCostsAnotherNothing(int status) {
+    teach("a", Calls.status(403));
+    calls.advance(10_000);
+    ask("a");
+    var other = ask("a");
+    endLast(Calls.status(status));
+    endLast(Calls.status(500));
+    assertThat(other.getNow(null).responseFor(null).status()).isEqualTo(500);
+    assertThat(duringAHang(calls.call("a")).responseFor(null).status()).isEqualTo(403);
+  }
+
+  @Test
+  void anAnswersOwnAgeCounts() {
+    Outcome.Answered old = with(200, "Cache-Control: max-age=3");
+    old.response().headers().add("age", "3");
+    teach("a", old);
+    assertThat(hits("a")).isFalse();
   }
 
   @Test

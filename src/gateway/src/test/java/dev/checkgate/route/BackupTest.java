@@ -3,6 +3,7 @@ package dev.checkgate.route;
 import static dev.checkgate.support.Calls.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.checkgate.cache.AnswerCache;
 import dev.checkgate.check.Checker;
 import dev.checkgate.check.FixedHeaders;
 import dev.checkgate.check.Outcome;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,22 +37,23 @@ class BackupTest {
   private final VirtualCalls calls = new VirtualCalls();
   private final HeldChecker validator = new HeldChecker();
 
-  private static Upstream upstream(Group group) {
+  private Upstream.Repeats repeats = Upstream.Repeats.NEVER;
+
+  private Upstream upstream(Group group) {
     return new Upstream(
-        group,
-        Duration.ofMillis(50),
-        ForwardedHeaders.ALL,
-        Upstream.Repeats.NEVER,
-        UnaryOperator.identity());
+        group, Duration.ofMillis(50), ForwardedHeaders.ALL, repeats, UnaryOperator.identity());
   }
 
-  private static Checker stages(Group first, Transport backup) {
+  private AnswerCache cache;
+
+  private Checker stages(Group first, Transport backup) {
     first.setBacked(true);
     var rate = new RateLimit(new TokenBucket(Integer.MAX_VALUE, 0), new Precedence(false, false));
     var reserve =
         new Backup(
             upstream(Calls.group(new FixedLimit(1000), backup)), FixedHeaders.NONE, Calls.TIMEOUT);
-    return new Stages(null, loop -> 0, rate, null, null, null, upstream(first), reserve).assemble();
+    return new Stages(null, loop -> 0, rate, null, null, cache, upstream(first), reserve)
+        .assemble();
   }
 
   private Mono<Outcome> soon(Outcome outcome) {
@@ -83,6 +86,42 @@ class BackupTest {
     validator.end(0, Calls.status(503));
     assertThat(Calls.causeOf(shed)).isEqualTo(Cause.CEILING);
     assertThat(first.join().responseFor(null).status()).isEqualTo(503);
+  }
+
+  @Test
+  void norOneThatMayHaveArrivedBeforeAPauseStoppedItsResend() {
+    repeats = Upstream.Repeats.RESEND;
+    Group first = Calls.group(new FixedLimit(2), validator);
+    first.setMaxPause(Duration.ofMinutes(1));
+    Checker stages = stages(first, attempt -> Mono.just(FROM_BACKUP));
+    for (int i = 0; i < 100; i++) {
+      stages.check(calls.call("")).subscribe();
+      validator.end(i, OK);
+    }
+    var held = stages.check(calls.call("")).toFuture();
+    stages.check(calls.call("")).subscribe();
+    Outcome.Answered busy = Calls.status(429);
+    busy.response().headers().add("retry-after", "10");
+    validator.end(101, busy);
+    validator.end(100, Outcome.refusal(Cause.BROKEN_ANSWER));
+    assertThat(Calls.causeOf(held)).isEqualTo(Cause.BROKEN_ANSWER);
+  }
+
+  @Test
+  void itComesBeforeAStaleAnswerAndItsDenialEndsThat() {
+    cache = new AnswerCache(Duration.ZERO, Duration.ofHours(1), 1 << 20);
+    Outcome gone = Outcome.refusal(Cause.NO_CONNECTION);
+    var ofValidator = List.of(OK, gone, gone, gone).iterator();
+    var ofBackup = List.of(gone, Calls.status(403), gone).iterator();
+    Checker stages =
+        stages(
+            Calls.group(new FixedLimit(1), attempt -> Mono.just(ofValidator.next())),
+            attempt -> Mono.just(ofBackup.next()));
+    assertThat(
+            Stream.generate(() -> calls.call(""))
+                .limit(4)
+                .map(call -> stages.check(call).block().responseFor(call).status()))
+        .containsExactly(200, 200, 403, 502);
   }
 
   @Test

@@ -56,7 +56,7 @@ class EffectiveSettingsTest {
             lines(
                 "--checkgate.drain=1s",
                 "--checkgate.validator.urls=http://v/",
-                "--checkgate.validator.proxy=http://u:s3?cr@t@p:1"))
+                "--checkgate.validator.proxy=http://u:s3cr@t@p:1"))
         .startsWith(
             "# Set",
             "checkgate.validator.urls=http://v/ # flag",

@@ -119,8 +119,7 @@ class PageVerdictIT {
   void aValidatorThatIsTooSlowIsSaidToTimeOut() {
     validator.behave(check -> {});
     try (var gateway = browser.open(urls, "validator.timeout=50ms")) {
-      browser.awaitText(
-          "#explanation", "take longer than checkgate.validator.timeout", () -> burst(gateway));
+      browser.awaitText("#explanation", "take longer than their timeout", () -> burst(gateway));
       assertThat(browser.text("#headline")).endsWith("is timing out");
       assertThat(note()).startsWith("breaker open");
     }

@@ -109,7 +109,7 @@ class ValidatorStateTest {
     assertThat(gateway.report().route().validators().get(0).breakerOpen()).isTrue();
     for (int i = 0; i < 2; i++) {
       assertThat(gateway.verdict().headline()).isEqualTo("Validator a:80 is timing out");
-      assertThat(gateway.verdict().explanation()).contains("checkgate.validator.timeout");
+      assertThat(gateway.verdict().explanation()).contains("longer than their timeout");
       gateway.idle(20);
     }
   }
@@ -120,7 +120,9 @@ class ValidatorStateTest {
     var status = new AtomicInteger(401);
     gateway.route(
         "default", 2000, gateway.validator("a:80", n -> Calls.status(status.getAndSet(401))));
-    gateway.send(rate, 25);
+    status.set(200);
+    gateway.send(rate, 1);
+    gateway.send(rate, rate == 1 ? 40 : 4);
     assertThat(gateway.verdict().headline()).isEqualTo("Every answer is a denial");
     assertThat(gateway.report().route().answers().get("401").share()).isEqualTo(1);
     assertThat(gateway.states()).containsExactly(State.UP);
