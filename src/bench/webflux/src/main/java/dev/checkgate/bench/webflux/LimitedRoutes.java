@@ -1,5 +1,6 @@
 package dev.checkgate.bench.webflux;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.springframework.http.MediaType.APPLICATION_JSON;
 
 import com.netflix.concurrency.limits.Limiter;
@@ -24,6 +25,9 @@ import reactor.netty.resources.ConnectionProvider;
 /** Forwards bytes under each of three limits, with enough connections for all of them. */
 @RestController
 class LimitedRoutes {
+  /** Just enough for the overload case when capacity is ample, so that it has little to unlearn. */
+  private static final int VEGAS_CEILING = 350;
+
   private static final Duration TIMEOUT = Duration.ofMillis(250);
   private static final ResponseEntity<byte[]> REFUSAL =
       ResponseEntity.status(HttpStatus.SERVICE_UNAVAILABLE).build();
@@ -48,10 +52,12 @@ class LimitedRoutes {
         SimpleLimiter.newBuilder()
             .limit(
                 WindowedLimit.newBuilder()
+                    .minWindowTime(200, MILLISECONDS)
+                    .maxWindowTime(200, MILLISECONDS)
                     .build(
                         VegasLimit.newBuilder()
                             .initialLimit(tunedLimit)
-                            .maxConcurrency(limit)
+                            .maxConcurrency(VEGAS_CEILING)
                             .build()))
             .build();
   }
