@@ -104,7 +104,7 @@ class TimingTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"20, 3, 0", "20, 3, 2", "100, 2, 0", "10, 5, 0"})
+  @CsvSource({"20, 3, 0", "20, 3, 2", "100, 2, 0", "20, 4, 1", "10, 5, 0"})
   void aSurgeOnAValidatorThatTakesSecondsIsMetBeforeItsTimeout(int capacity, int times, int lull) {
     List<Share> soonAndLater =
         Trials.shares(
@@ -121,7 +121,7 @@ class TimingTest {
               gateway.offer(times * capacity);
               return List.of(world.goodput(8, 33) / capacity, world.goodput(43, 100) / capacity);
             });
-    soonAndLater.get(0).assertAbove(times < 5 ? 0.6 : 0.25);
+    soonAndLater.get(0).assertAbove(0.6);
     soonAndLater.get(1).assertAbove(0.9);
   }
 }

@@ -141,6 +141,7 @@ public final class AdaptiveLimit implements Limit {
     fraction.add(1);
     demand.addCall();
     pace.add(call, timeout);
+    stall.sent(call);
     outrankedAt = call.outranked ? now : outrankedAt;
     if (pace.isSurge() && drain == null && baseline.isKnown() && !isInUse(now)) {
       meetSurge(call, now);
@@ -205,7 +206,7 @@ public final class AdaptiveLimit implements Limit {
     if (call.outranked && !isLimiting()) {
       limitTo(Math.max(call.load, steering.recent().load()), Evidence.LIKELY, now);
       steering.setKnee(0);
-    } else if (steering.isOverrunBy(call.load)) {
+    } else if (steering.isOverrunBy(call.load, stall.isOverdue(now))) {
       limitTo(steering.safeLoad(), Evidence.LIKELY, now);
       steering.setKnee(limit);
     }
@@ -239,6 +240,7 @@ public final class AdaptiveLimit implements Limit {
   }
 
   private void watchForStall(Ticket call, Health health, double latency, double now) {
+    stall.ended(call);
     if (health == Health.HEALTHY) {
       if (drain != null && call.sentAt >= drain.beganAt()) {
         // About half of the trickle was sent before this call.
@@ -248,7 +250,10 @@ public final class AdaptiveLimit implements Limit {
       } else if (state == State.OPEN) {
         patience.passed(stall.span(), now, timeout);
       }
-      stall.answered(call, latency);
+      // The count of a surge's backlog is needed until its drain ends.
+      if (drain == null || !stall.followsASurge()) {
+        stall.answered(call, latency);
+      }
     } else if (health == Health.TIMED_OUT && informative) {
       stall.timedOut(call, latency, timeout);
       if (drain == null && stall.outlasts(patience(now), timeout)) {

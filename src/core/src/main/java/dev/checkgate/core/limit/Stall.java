@@ -14,7 +14,14 @@ final class Stall {
   /** Behind a growing backlog, the last answers take at least this share of their budget. */
   private static final double BARELY = 0.65;
 
+  /** New connections or a collection can make all calls this late. */
+  private static final double HICCUP_SECONDS = 0.25;
+
   private final Baseline baseline;
+
+  /** No call that was sent after this has ended. */
+  private double awaitedSince = AdaptiveLimit.NEVER;
+
   private double answeredSentAt = AdaptiveLimit.NEVER;
   private double lastLatency;
   private double lastBudget;
@@ -26,6 +33,19 @@ final class Stall {
 
   Stall(Baseline baseline) {
     this.baseline = baseline;
+  }
+
+  void sent(Ticket call) {
+    awaitedSince = call.load > 1 ? awaitedSince : call.sentAt;
+  }
+
+  void ended(Ticket call) {
+    awaitedSince = Math.max(awaitedSince, call.sentAt);
+  }
+
+  /** Whether all recent calls are late. With a long timeout, this shows well before they end. */
+  boolean isOverdue(double now) {
+    return now - awaitedSince > baseline.usual().tail() + HICCUP_SECONDS;
   }
 
   void answered(Ticket call, double latency) {

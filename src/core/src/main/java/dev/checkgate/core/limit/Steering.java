@@ -124,9 +124,12 @@ final class Steering {
     return isInformed() && exceeds(1, FULL_ERRORS);
   }
 
-  /** Whether answers are slower, and more is in flight than could be answered in time. */
-  boolean isOverrunBy(int load) {
-    return baseline.isSlower(recent, OVERRUN)
+  /**
+   * Whether answers are slower or overdue, and more is in flight than could be answered in time.
+   */
+  boolean isOverrunBy(int load, boolean overdue) {
+    return isInformed()
+        && (overdue || baseline.isSlower(recent, OVERRUN))
         && load * baseline.permitTime() > safeLoad() * recent.budget();
   }
 
